@@ -1,0 +1,3 @@
+from goldlist.cli import main
+
+main()

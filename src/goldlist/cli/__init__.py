@@ -1,0 +1,41 @@
+"""The command line. Modules here import only typer at the top, so that `--help` is quick."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+import goldlist
+
+GROUPS = (
+    "setup", "build", "synth", "sample", "interop", "dedup", "review", "releases", "run", "compare",
+    "calibrate", "report", "coverage", "stale", "sweep", "reflow", "serve", "elastic", "doctor",
+)  # fmt: skip
+
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+for group in GROUPS:
+    if find_spec(f"goldlist.cli.{group}"):
+        app.add_typer(import_module(f"goldlist.cli.{group}").app)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(goldlist.__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Build, review, version and score the evaluation set of a RAG system or agent.
+
+    To see it work, with no key: goldlist demo
+    """
+
+
+def main() -> None:
+    app(prog_name="goldlist")

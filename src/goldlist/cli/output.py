@@ -1,0 +1,93 @@
+"""Runs a workflow and shows its summary, its error or its JSON."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Coroutine, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+
+import typer
+
+from goldlist import progress
+from goldlist.errors import GoldlistError
+
+if TYPE_CHECKING:
+    from goldlist.records.base import Summary, Usage
+
+S = TypeVar("S", bound="Summary")
+
+_EXIT = {"done": 0, "failed": 1, "incomplete": 3}
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def execute(work: Callable[[], S | Coroutine[Any, Any, S]], show: Callable[[S], None], as_json: bool) -> None:
+    """Call `work`, print what it returns, and exit with its status."""
+    from goldlist.cli.meter import meter
+
+    try:
+        with progress.shown_by(meter):
+            summary = work()
+            if isinstance(summary, Coroutine):
+                import asyncio
+
+                summary = asyncio.run(summary)
+    except GoldlistError as error:
+        _fail(str(error), error.exit_code, as_json)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 2, as_json)
+    except KeyboardInterrupt:
+        _fail("Interrupted. Finished work is kept; the same command goes on from there.", 130, as_json)
+    if as_json:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(summary.model_dump_json(indent=2).encode() + b"\n")
+    else:
+        show(summary)
+        for note in summary.notes:
+            say(f"Note: {note}", "yellow")
+        if summary.next:
+            say(f"Next: {summary.next}", "cyan")
+    raise typer.Exit(_EXIT[summary.status])
+
+
+def plain(value: object) -> str:
+    """Text that cannot steer a terminal."""
+    return _CONTROL.sub("\ufffd", str(value).replace("\r\n", "\n"))
+
+
+def say(text: str = "", colour: str | None = None, *, bold: bool = False) -> None:
+    typer.secho(plain(text), fg=colour, bold=bold or None)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print rows under a header. Cells stay text: markup in them is not read."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for title in header:
+        grid.add_column(Text(plain(title)), overflow="fold")
+    for row in rows:
+        grid.add_row(*(Text("–" if cell is None else plain(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 140).print(grid)
+
+
+def counts(values: dict[str, int]) -> str:
+    """As in `18 log, 9 synthetic`."""
+    return ", ".join(f"{count:,} {name}" for name, count in values.items() if count) or "none"
+
+
+def say_usage(usage: "Usage", label: str = "Cost") -> None:
+    if usage.requests or usage.stored:
+        dollars = "price unknown" if usage.usd is None else f"${usage.usd:.4f}"
+        tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
+        stored = f"; {usage.stored:,} stored replies reused" if usage.stored else ""
+        say(f"{label}: {usage.requests:,} requests, {tokens}, {dollars}{stored}")
+
+
+def _fail(message: str, code: int, as_json: bool) -> NoReturn:
+    if as_json:
+        print(json.dumps({"status": "error", "error": message}))
+    typer.secho(plain(f"Error: {message}"), fg="red", err=True)
+    raise typer.Exit(code)

@@ -1,0 +1,39 @@
+"""Errors that reach the user as one message, with no traceback."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
+
+class GoldlistError(Exception):
+    """A failure whose message names the cause and, where there is one, the remedy."""
+
+    exit_code = 2
+
+
+class InputError(GoldlistError):
+    """A file, argument, setting or key is wrong."""
+
+
+class CheckError(GoldlistError):
+    """Stored data failed a check, as an edited release does."""
+
+    exit_code = 1
+
+
+class IncompleteError(GoldlistError):
+    """The work stopped early. What was finished is kept, and the same command resumes it."""
+
+    exit_code = 3
+
+
+def explain(error: "ValidationError") -> str:
+    """Name the fields that are wrong. Values are left out, since they may be personal data."""
+    problems = []
+    for item in error.errors(include_input=False, include_url=False)[:5]:
+        message = "unknown key" if item["type"] == "extra_forbidden" else item["msg"]
+        place = ".".join(str(part) for part in item["loc"])
+        message = message.removeprefix("Value error, ")
+        problems.append(f"{place}: {message}" if place else message)
+    return "; ".join(problems)

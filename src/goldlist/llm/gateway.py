@@ -1,0 +1,7 @@
+"""Placeholder for the interface; the implementation follows."""
+
+
+class Gateway: ...
+
+
+class Llm: ...

@@ -1,0 +1,1 @@
+"""The records that stages exchange and files store. No I/O happens here."""

@@ -1,0 +1,145 @@
+"""A case: one question, what a right response is, and where the documents say so."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, Self, get_args
+
+from pydantic import Field, model_validator
+
+from goldlist.records.base import Record, digest
+from goldlist.records.incident import Incident
+from goldlist.records.traffic import Draw
+from goldlist.text import fold, words
+
+Source = Literal["log", "synthetic", "expert", "reflow"]
+Difficulty = Literal["easy", "medium", "hard"]
+Outcome = Literal["answer", "abstain", "clarify", "lookup", "handoff"]
+
+SOURCES: tuple[Source, ...] = get_args(Source)
+DIFFICULTIES: tuple[Difficulty, ...] = get_args(Difficulty)
+TYPES = (
+    "factual",
+    "operational",
+    "comparative",
+    "inferential",
+    "multi_hop",
+    "unanswerable",
+    "adversarial",
+    "tool_use",
+    "multi_turn",
+)
+
+
+class Span(Record):
+    """A quote at its place in a document. Any one span of a hop satisfies that hop."""
+
+    doc: str
+    """The path relative to the corpus root, or the row's id."""
+    start: int = Field(ge=0)
+    end: int = Field(ge=0)
+    quote: str
+    hop: int = Field(default=1, ge=1)
+
+
+class Turn(Record):
+    role: Literal["user", "assistant"]
+    content: str
+
+
+class ToolCall(Record):
+    name: str
+    arguments: dict[str, Any] = Field(default_factory=dict)
+
+
+class Provenance(Record):
+    """Where a case came from. None of it is part of what reviewers approve."""
+
+    origin: str | None = None
+    """The file and line that the case was read from."""
+    model: str | None = None
+    """The model that wrote the question or drafted the answer."""
+    checker: str | None = None
+    """The model that checked it."""
+    doubts: list[str] = Field(default_factory=list)
+    """Why a reviewer should look closely."""
+    draws: list[Draw] = Field(default_factory=list)
+    incident: Incident | None = None
+
+
+class Case(Record):
+    """One entry of a judgement list."""
+
+    id: str = ""
+    """Survives edits. Made from the question and history when left out."""
+    question: str = Field(min_length=1)
+    answer: str | None = None
+    """Null while unlabelled, or when no answer is expected."""
+    type: str = "factual"
+    source: Source = "expert"
+    difficulty: Difficulty = "medium"
+    scenario: str = "general"
+    language: str = "en"
+    evidence: list[Span] = Field(default_factory=list)
+    weight: float = Field(default=0.0, ge=0)
+    """The traffic that the case represents; 0 unless it was sampled from a log."""
+    alternatives: list[str] = Field(default_factory=list)
+    """Other acceptable answers."""
+    criteria: list[str] = Field(default_factory=list)
+    """What a good answer must do, in place of or beside `answer`."""
+    outcome: Outcome = "answer"
+    """What the system should do: answer, abstain, ask to clarify, look up account data or hand off."""
+    history: list[Turn] = Field(default_factory=list)
+    tool_calls: list[ToolCall] = Field(default_factory=list)
+    tags: list[str] = Field(default_factory=list)
+    provenance: Provenance = Field(default_factory=Provenance)
+    retired: str | None = None
+    """Why the case left the list."""
+
+    @model_validator(mode="after")
+    def _fill_in(self) -> Self:
+        if not self.id:
+            self.id = case_id(self.question, self.history)
+        if self.type == "unanswerable" and "outcome" not in self.model_fields_set:
+            self.outcome = "abstain"
+        return self
+
+    @property
+    def labelled(self) -> bool:
+        """Whether there is anything to judge a response against."""
+        return self.outcome != "answer" or bool(self.answer or self.criteria or self.tool_calls)
+
+    @property
+    def content_hash(self) -> str:
+        """Identifies what a reviewer approves: not paths, offsets, categories or weight."""
+        return digest(
+            [
+                self.question,
+                [[turn.role, turn.content] for turn in self.history],
+                self.answer,
+                self.alternatives,
+                self.criteria,
+                self.outcome,
+                [[call.name, call.arguments] for call in self.tool_calls],
+                sorted({(span.hop, " ".join(words(span.quote))) for span in self.evidence}),
+            ]
+        )
+
+
+class Rejection(Record):
+    """A candidate that was dropped, and why."""
+
+    reason: str
+    """A short code, such as `quote_not_found` or `duplicate`; summaries count by it."""
+    detail: str = ""
+    question: str | None = None
+    answer: str | None = None
+    type: str | None = None
+    source: Source | None = None
+    origin: str | None = None
+    """The passage, or the file and line, that it came from."""
+    duplicate_of: str | None = None
+    model: str | None = None
+
+
+def case_id(question: str, history: Sequence[Turn] = ()) -> str:
+    """The same question gets the same id. The prefix stops spreadsheets reading it as a number."""
+    return "q-" + digest([*(fold(turn.content) for turn in history), fold(question)], 12)

@@ -1,0 +1,78 @@
+"""What a system replied, how it was scored, and the run that holds the scores."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from goldlist.records.base import Record, Usage
+from goldlist.records.case import Case, ToolCall
+
+Attribution = Literal["retrieval_miss", "generation_error", "knowledge_gap", "from_memory"]
+
+
+class Context(Record):
+    """A passage that the system retrieved."""
+
+    text: str
+    doc: str | None = None
+
+
+class Reply(Record):
+    """One response of the system under test."""
+
+    answer: str = ""
+    contexts: list[Context] | None = None
+    """Null when the system does not reveal its passages."""
+    tool_calls: list[ToolCall] = Field(default_factory=list)
+    latency_s: float | None = None
+    error: str | None = None
+
+
+class Claim(Record):
+    """A statement in the answer, checked against the retrieved passages."""
+
+    text: str
+    verdict: Literal["supported", "unsupported", "contradicted"]
+
+
+class Result(Record):
+    """A row of results.jsonl. A null score is a failure if `errors` names it; else it does not apply."""
+
+    id: str
+    question: str
+    scores: dict[str, float | None] = Field(default_factory=dict)
+    """With repeats, the mean over them."""
+    errors: dict[str, str] = Field(default_factory=dict)
+    reasons: dict[str, str] = Field(default_factory=dict)
+    repeats: list[dict[str, float | None]] = Field(default_factory=list)
+    """The scores of each sample, when there was more than one."""
+    reply: Reply | None = None
+    claims: list[Claim] = Field(default_factory=list)
+    attribution: Attribution | None = None
+    stale: bool = False
+    """The evidence has changed or gone, so the result is left out of the means."""
+    case: Case | None = None
+    """The case as it was asked."""
+
+
+class Run(Record):
+    """run.json."""
+
+    format: int = 1
+    id: str
+    started: datetime
+    version: str | None = None
+    """The release that was used; null for a draft or a file of answers."""
+    draft: bool = False
+    """The cases came from the unreviewed pool."""
+    tier: Literal["full", "quick"] = "full"
+    target: str
+    system_version: str | None = None
+    origin: Literal["manual", "scheduled", "online"] = "manual"
+    judge: str
+    prompt_hashes: dict[str, str] = Field(default_factory=dict)
+    repeats: int = 1
+    thresholds: dict[str, float] = Field(default_factory=dict)
+    usage: Usage = Field(default_factory=Usage)
+    notes: list[str] = Field(default_factory=list)

@@ -1,0 +1,1 @@
+"""One module for each command: it composes stages and returns a summary."""

@@ -1,0 +1,89 @@
+"""Finds a workspace, reads its settings and names its files."""
+
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from pydantic import ValidationError
+
+from goldlist import progress
+from goldlist.config import Config
+from goldlist.errors import InputError, explain
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+CONFIG_NAME = "goldlist.toml"
+
+
+class Workspace:
+    """A folder with a goldlist.toml."""
+
+    def __init__(self, root: Path, config: Config | None = None) -> None:
+        self.root = root.resolve()
+        self.config = config or _read_config(self.root / CONFIG_NAME)
+        self.guidelines = self.root / "annotation" / "guidelines.md"
+        self.decisions = self.root / "annotation" / "decisions.jsonl"
+        self.pool = self.root / "data" / "pool.jsonl"
+        self.rejected = self.root / "data" / "rejected.jsonl"
+        self.releases = self.root / "data" / "releases"
+        self.baseline = self.root / "data" / "baseline"
+        self.runs = self.root / "data" / "runs"
+        self.prompts = self.root / "prompts"
+        self.cache = self.root / ".goldlist" / "cache"
+        self.store = self.root / ".goldlist" / "store"
+
+    @classmethod
+    def nearest(cls, start: Path | None = None) -> Self | None:
+        """The workspace at or above `start` (the current folder), if there is one."""
+        start = (start or Path.cwd()).resolve()
+        return next((cls(root) for root in (start, *start.parents) if (root / CONFIG_NAME).is_file()), None)
+
+    @classmethod
+    def find(cls, start: Path | None = None) -> Self:
+        if workspace := cls.nearest(start):
+            return workspace
+        raise InputError(
+            f"No {CONFIG_NAME} in {start or Path.cwd()} or above it. "
+            "Change to a workspace, or make one: goldlist init DIR --docs PATH"
+        )
+
+    def path(self, setting: str) -> Path:
+        """Where a path in the settings points."""
+        return (self.root / Path(setting).expanduser()).resolve()
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Hold around each read-change-write of the workspace's files, and never across model requests."""
+        from filelock import Timeout
+
+        try:
+            self._lock.acquire(timeout=1)
+        except Timeout:
+            with progress.task("Waiting for another goldlist command in this workspace"):
+                self._lock.acquire()
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+    @cached_property
+    def _lock(self) -> "BaseFileLock":
+        from filelock import FileLock
+
+        return FileLock(self.root / ".goldlist" / "lock", is_singleton=True)
+
+
+def _read_config(path: Path) -> Config:
+    try:
+        return Config.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        hint = " Write Windows paths with / or in 'single quotes'." if "\\" in str(error) else ""
+        raise InputError(f"{path}: {error}.{hint}") from None
+    except ValidationError as error:
+        raise InputError(f"{path}: {explain(error)}") from None

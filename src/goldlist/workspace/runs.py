@@ -1,0 +1,41 @@
+"""Run folders: run.json beside results.jsonl."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from goldlist.errors import InputError
+from goldlist.records.run import Result, Run
+from goldlist.workspace.files import read_record, read_records, write_record, write_records
+from goldlist.workspace.layout import Workspace
+
+
+def write_run(folder: Path, run: Run, results: Iterable[Result]) -> None:
+    """run.json is written last, so a folder that has it is whole."""
+    write_records(folder / "results.jsonl", results)
+    write_record(folder / "run.json", run)
+
+
+def read_run(folder: Path) -> tuple[Run, list[Result]]:
+    return read_record(folder / "run.json", Run), read_records(folder / "results.jsonl", Result)
+
+
+def list_runs(workspace: Workspace) -> list[tuple[Path, Run]]:
+    """The finished runs and their folders, oldest first."""
+    found = [(path.parent, read_record(path, Run)) for path in workspace.runs.glob("[!.]*/run.json")]
+    return sorted(found, key=lambda pair: pair[1].started)
+
+
+def find_run(workspace: Workspace | None, name: str = "latest") -> Path:
+    """The folder of a run given by id, by folder, as `latest` or as `baseline`."""
+    if workspace and name == "latest":
+        if runs := list_runs(workspace):
+            return runs[-1][0]
+        raise InputError("This workspace has no run yet. Make one: goldlist run")
+    if workspace and name == "baseline":
+        if (workspace.baseline / "run.json").is_file():
+            return workspace.baseline
+        raise InputError("No run has been promoted. Promote one: goldlist promote RUN")
+    for folder in [*([workspace.runs / name] if workspace else []), Path(name)]:
+        if (folder / "run.json").is_file() and (folder / "results.jsonl").is_file():
+            return folder
+    raise InputError(f"No run '{name}': give a run's id, or a folder with run.json and results.jsonl.")
