@@ -1,0 +1,98 @@
+"""What a writer, a checker and a labeller are given, and what they return.
+
+Each takes all the items of a round at once and returns one result per item, in order.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from goldlist.records.case import Case, Difficulty, Outcome, ToolCall, Turn
+from goldlist.records.document import Passage
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """One question to write."""
+
+    type: str
+    passages: tuple[Passage, ...]
+    """One passage, or one per hop."""
+    language: str = "en"
+    difficulty: Difficulty = "medium"
+    """What to aim for. The draft says what was reached."""
+    scenario: str | None = None
+    """Set when the question has to belong to this scenario."""
+    asked: tuple[str, ...] = ()
+    """Questions already written from these passages, accepted or not. Ask something else."""
+
+
+@dataclass(frozen=True)
+class Quote:
+    text: str
+    passage: int = 0
+    """Which of the given passages holds it, from 0."""
+    hop: int = 1
+
+
+@dataclass(frozen=True)
+class Draft:
+    """An unchecked proposal. Its quotes are yet to be found in the passages."""
+
+    question: str
+    answer: str | None = None
+    quotes: tuple[Quote, ...] = ()
+    outcome: Outcome = "answer"
+    type: str | None = None
+    """A labeller's proposal. A writer's draft has the type of its assignment."""
+    difficulty: Difficulty = "medium"
+    scenario: str | None = None
+    criteria: tuple[str, ...] = ()
+    history: tuple[Turn, ...] = ()
+    tool_calls: tuple[ToolCall, ...] = ()
+    doubts: tuple[str, ...] = ()
+    """Why a reviewer should look closely."""
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Why an item gave no draft, or why a case does not count."""
+
+    reason: str
+    """A short code, such as `unsuitable_passage`, `unsupported` or `answerable`."""
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A case beside the passages that bear on it."""
+
+    case: Case
+    passages: tuple[Passage, ...]
+    """The sources of its evidence; or, for a case that is unanswerable or yet to be labelled,
+    what retrieval found for it in the whole corpus, best first."""
+
+
+class Writer(Protocol):
+    name: str
+    attempts: int
+    """The most assignments that may be spent for each case wanted."""
+
+    def supports(self, type: str, language: str) -> bool:
+        """Whether it can write this type of question in this language."""
+
+    async def write(self, assignments: Sequence[Assignment]) -> list[Draft | Fault]: ...
+
+
+class Checker(Protocol):
+    name: str
+
+    async def check(self, candidates: Sequence[Candidate]) -> list[Fault | None]:
+        """None when the evidence supports the answer or, for the outcome `abstain`, no passage answers."""
+
+
+class Labeller(Protocol):
+    name: str
+
+    async def label(self, candidates: Sequence[Candidate]) -> list[Draft | Fault]:
+        """Propose an answer with quotes, or another outcome. A fault leaves the case unlabelled."""
