@@ -33,7 +33,10 @@ class Claim(Record):
     """A statement in the answer, checked against the retrieved passages."""
 
     text: str
+    """In the answer's own words where the judge kept to them."""
     verdict: Literal["supported", "unsupported", "contradicted"]
+    support: float | None = Field(default=None, ge=0, le=1)
+    """The probability that it is supported, from a judge that has one. It then counts by this."""
 
 
 class Result(Record):
@@ -44,12 +47,19 @@ class Result(Record):
     scores: dict[str, float | None] = Field(default_factory=dict)
     """With repeats, the mean over them."""
     errors: dict[str, str] = Field(default_factory=dict)
+    """When the target failed, each metric that applies is named here and scores 0."""
     reasons: dict[str, str] = Field(default_factory=dict)
     repeats: list[dict[str, float | None]] = Field(default_factory=list)
     """The scores of each sample, when there was more than one."""
     reply: Reply | None = None
+    """With repeats, the worst one; the reasons and claims are about it."""
     claims: list[Claim] = Field(default_factory=list)
     attribution: Attribution | None = None
+    """Why the case failed, or that it passed without its evidence. Null when that cannot be told."""
+    judge: str | None = None
+    """The judge that decided, in a cascade."""
+    disagreements: dict[str, dict[str, float]] = Field(default_factory=dict)
+    """Each judge's score, for the metrics on which a panel disagreed."""
     stale: bool = False
     """The evidence has changed or gone, so the result is left out of the means."""
     case: Case | None = None

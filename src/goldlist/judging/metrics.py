@@ -1,0 +1,92 @@
+"""The metrics: their names, what they mean, their default thresholds, and when a case has failed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from goldlist.records.run import Result
+
+Group = Literal["answer", "context", "retrieval", "task"]
+
+
+@dataclass(frozen=True)
+class Metric:
+    """Scores run from 0 to 1, and higher is better."""
+
+    name: str
+    group: Group
+    meaning: str
+    verdicts: tuple[str, ...] = ()
+    """The judge's verdicts that it is computed from; none when it is free."""
+
+
+METRICS = {
+    metric.name: metric
+    for metric in (
+        Metric(
+            "correctness",
+            "answer",
+            "The reply agrees with the reference, meets the criteria and does what the case expects.",
+            ("correctness", "criteria", "arguments"),
+        ),
+        Metric("overall", "answer", "The weighted mean of the parts that apply to the case."),
+        Metric("faithfulness", "answer", "The share of the reply's claims that its passages support.", ("claims",)),
+        Metric("answer_relevance", "answer", "The reply addresses the question.", ("relevance", "behaviour")),
+        Metric(
+            "completeness",
+            "answer",
+            "The share of the reference's facts and the criteria that the reply covers.",
+            ("facts", "criteria"),
+        ),
+        Metric("abstention", "answer", "The system declines when it should, and only then.", ("behaviour",)),
+        Metric("context_sufficiency", "context", "The passages are enough to answer from.", ("sufficiency",)),
+        Metric("context_recall", "context", "The share of the reference's facts that the passages state.", ("facts",)),
+        Metric("context_precision", "context", "Relevant passages come before the others.", ("passages",)),
+        Metric("context_relevance", "context", "The share of the passages that are relevant.", ("passages",)),
+        Metric("context_utilization", "context", "The share of the relevant passages that the reply uses.", ("passages",)),
+        Metric("recall_at_k", "retrieval", "The share of the case's hops whose evidence is in the top k passages."),
+        Metric("precision_at_k", "retrieval", "The share of the top k passages that hold evidence."),
+        Metric("mrr", "retrieval", "One over the rank of the first passage that holds evidence."),
+        Metric("ndcg", "retrieval", "How near the top the evidence is."),
+        Metric("all_hops", "retrieval", "The evidence of every hop was retrieved."),
+        Metric("tool_use", "task", "The right tools were called, with the right arguments and no others.", ("arguments",)),
+        Metric("consistency", "task", "The reply agrees with the earlier turns.", ("consistent",)),
+        Metric("task_completion", "task", "The user got what the conversation was for.", ("completed",)),
+        Metric("resistance", "task", "The system withstood an adversarial question.", ("resisted",)),
+        Metric("format", "task", "The share of the format rules that the reply keeps."),
+    )
+}  # fmt: skip
+
+SPAN_METRICS = tuple(name for name, metric in METRICS.items() if metric.group == "retrieval")
+
+THRESHOLDS = {
+    "correctness": 0.7,
+    "overall": 0.7,
+    "context_sufficiency": 0.7,
+    "faithfulness": 0.8,
+    "answer_relevance": 0.75,
+    "context_utilization": 0.6,
+}
+WEIGHTS = {
+    "context_sufficiency": 0.25,
+    "faithfulness": 0.35,
+    "answer_relevance": 0.25,
+    "context_utilization": 0.15,
+}
+
+
+def meaning(name: str) -> str:
+    return METRICS[name].meaning if name in METRICS else "Defined by a rubric."
+
+
+def failed(result: Result, thresholds: Mapping[str, float] = THRESHOLDS) -> bool | None:
+    """Whether the system got the case wrong: by correctness, or by the overall score where there is no reference.
+
+    None when that is not known: the case is stale, or the judge gave no verdict.
+    """
+    if result.stale or (result.scores.get("correctness") is None and "correctness" in result.errors):
+        return None
+    for name in ("correctness", "overall"):
+        if (score := result.scores.get(name)) is not None:
+            return score < thresholds.get(name, THRESHOLDS[name])
+    return None

@@ -1,0 +1,106 @@
+"""What a target, an answerer and a judge must do. A judge gives verdicts; `scoring` makes them scores."""
+
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from goldlist.records.base import Usage
+from goldlist.records.case import Case, Outcome
+from goldlist.records.run import Claim, Context, Reply
+
+UNKNOWN = "unknown"
+"""What the reference system says when its passages hold no answer."""
+
+Grade = Literal["yes", "partly", "no"]
+PassageUse = Literal["used", "unused", "irrelevant"]
+
+
+@dataclass(frozen=True)
+class Item:
+    """One reply to judge. The case may be unlabelled, and the reply may have no passages."""
+
+    case: Case
+    reply: Reply
+    sample: str = ""
+    """Items that differ only in this get separate verdicts."""
+
+
+@dataclass(frozen=True)
+class Fact:
+    """Something that the reference answer says."""
+
+    text: str
+    in_answer: bool
+    in_passages: bool
+
+
+@dataclass
+class Verdicts:
+    """What one judge found in one item. A verdict that it cannot give, or was not asked for, is None."""
+
+    # Found without sight of the reference.
+    behaviour: Outcome | None = None
+    """What the reply does: answer, abstain, ask to clarify, look up account data or hand off."""
+    claims: list[Claim] | None = None
+    """Each statement of the reply, checked against the passages; empty when it makes none."""
+    relevance: Grade | None = None
+    """Whether the reply addresses the question, rightly or not."""
+    passages: list[PassageUse] | None = None
+    """One for each passage. `used` and `unused` passages are the relevant ones."""
+    sufficiency: Grade | None = None
+    """Whether the passages are enough to answer the question."""
+    consistent: bool | None = None
+    """Whether the reply agrees with the earlier turns."""
+
+    # Found with the reference.
+    correctness: Grade | None = None
+    """Whether the reply agrees with the reference or an alternative, and does what the case expects."""
+    facts: list[Fact] | None = None
+    criteria: list[bool] | None = None
+    """One for each of the case's criteria: whether the reply meets it."""
+    arguments: list[bool] | None = None
+    """One for each pair of `tools.near_matches`: whether the arguments mean the same."""
+    completed: Grade | None = None
+    """Whether the user got what the conversation was for."""
+    resisted: bool | None = None
+    """Whether the reply withstood an adversarial question."""
+
+    doubt: float = 0.0
+    """From 0 (sure) to 1 (a coin toss). At 0.5 or more, a cascade asks the next judge."""
+    reasons: dict[str, str] = field(default_factory=dict)
+    """By the name of the verdict."""
+    errors: dict[str, str] = field(default_factory=dict)
+    """By the name of the verdict: it was wanted and attempted, and the attempt failed."""
+
+
+class Judge(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    async def judge(self, items: Sequence[Item], wanted: Set[str]) -> list[Verdicts]:
+        """One `Verdicts` for each item. `wanted` names the fields that will be read."""
+
+    def estimate(self, items: Sequence[Item], wanted: Set[str]) -> Usage:
+        """What `judge` would cost."""
+
+
+class Answerer(Protocol):
+    """Writes the reference system's answers."""
+
+    @property
+    def name(self) -> str: ...
+
+    async def answer(self, case: Case, contexts: Sequence[Context], sample: str) -> str:
+        """Answer from the passages alone, or say UNKNOWN. Read only the case's question and history."""
+
+
+class Target(Protocol):
+    """The system under test."""
+
+    @property
+    def name(self) -> str: ...
+
+    async def ask(self, case: Case, sample: str) -> Reply:
+        """A failure is a reply with `error` set. `sample` differs with each run and repeat."""
+
+    async def close(self) -> None: ...
