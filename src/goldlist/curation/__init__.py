@@ -1,0 +1,1 @@
+"""Decides which candidates enter the list: deduplication, quotas and the mix."""

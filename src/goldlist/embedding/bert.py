@@ -1,0 +1,83 @@
+"""Runs a BERT-shaped sentence-transformers model on ONNX Runtime, without importing torch."""
+
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
+
+import numpy as np
+from numpy.typing import NDArray
+
+from goldlist.embedding.files import ModelFiles
+from goldlist.embedding.vocabulary import load_vocabulary
+
+_BATCH_TOKENS = 256  # keeps a batch's activations in the processor's cache
+
+
+def can_run(files: ModelFiles) -> bool:
+    """Whether the model is a plain BERT encoder, followed by mean or first-token pooling and no more."""
+    modules = [module["type"].rpartition(".")[2] for module in files.settings("modules.json")]
+    config = files.settings("config.json")
+    return (
+        modules in (["Transformer", "Pooling"], ["Transformer", "Pooling", "Normalize"])
+        and (config.get("model_type"), config.get("hidden_act")) == ("bert", "gelu")
+        and config.get("position_embedding_type", "absolute") == "absolute"
+        and config.get("dtype", config.get("torch_dtype")) != "bfloat16"
+        and _pooling(files) in (["mean"], ["cls"])
+        and not files.settings("config_sentence_transformers.json").get("default_prompt_name")
+        and all(map(files.path, ["tokenizer.json", "model.safetensors"]))
+    )
+
+
+def _pooling(files: ModelFiles) -> list[str]:
+    config = files.settings("1_Pooling/config.json")
+    if "pooling_mode" in config:
+        return [config["pooling_mode"]]
+    modes = [key.removeprefix("pooling_mode_") for key, on in config.items() if on is True and "mode" in key]
+    return [mode.removesuffix("s").removesuffix("_token") for mode in modes]
+
+
+def threads() -> int:
+    """The cores that this process may use."""
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return max(1, int(asked)) if asked.isdigit() else available
+
+
+class BertEncoder:
+    """Batches hold texts of one length, so there is no padding, and each runs on one core."""
+
+    def __init__(self, files: ModelFiles) -> None:
+        import onnxruntime
+
+        from goldlist.embedding.graph import bert_graph
+
+        self._vocabulary = load_vocabulary(files.name)
+        self._mean = _pooling(files) == ["mean"]
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False
+        graph = bert_graph(self._vocabulary.weights, files.settings("config.json"))
+        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+    def __call__(self, texts: list[str]) -> NDArray[np.float32]:
+        tokens = self._vocabulary.model_input(texts)
+        vectors = np.empty((len(texts), self._vocabulary.width), np.float32)
+
+        def run(rows: list[int]) -> None:
+            embedded = self._vocabulary.rows(np.array([tokens[row] for row in rows]))
+            [states] = self._session.run(None, {"tokens": embedded})
+            vectors[rows] = states.mean(axis=1) if self._mean else states[:, 0]
+
+        with ThreadPoolExecutor(threads()) as pool:
+            list(pool.map(run, _batches([len(ids) for ids in tokens])))
+        return vectors
+
+
+def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
+    order = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
+    for length, group in groupby(order, key=lengths.__getitem__):
+        rows, size = list(group), max(1, _BATCH_TOKENS // length)
+        for start in range(0, len(rows), size):
+            yield rows[start : start + size]

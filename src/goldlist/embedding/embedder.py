@@ -1,0 +1,82 @@
+"""Chooses a model, and runs it on the texts that the cache does not hold."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from goldlist import progress
+from goldlist.embedding.cache import VectorCache
+from goldlist.embedding.files import ModelFiles
+
+ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+Vectors = NDArray[np.float32]
+
+_CHUNK = 4096
+
+
+class Embedder(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """One row of length 1 for each text."""
+
+
+def load_embedder(name: str, languages: Collection[str], cache: Path | None = None) -> Embedder:
+    """The embedder called `name`, or for "auto" one that reads all of `languages`.
+
+    No model is loaded until a text is missing from the folder `cache`.
+    """
+    if name == "auto":
+        name = ENGLISH if set(languages) <= {"en"} else MULTILINGUAL
+    return _CachedEmbedder(name, cache)
+
+
+class _CachedEmbedder:
+    def __init__(self, name: str, folder: Path | None) -> None:
+        self.name = name
+        self._folder = folder
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        if not len(texts):
+            return np.empty((0, 0), np.float32)
+        found = self._cache.get(texts) if self._cache else {}
+        if missing := sorted(
+            {text for text in texts if text not in found}, key=lambda text: (len(text), text)
+        ):
+            with progress.task("Embedding", len(missing)) as advance:
+                for start in range(0, len(missing), _CHUNK):
+                    chunk = missing[start : start + _CHUNK]
+                    vectors = dict(zip(chunk, embed(self.name, chunk), strict=True))
+                    if self._cache:
+                        self._cache.put(vectors)
+                    found.update(vectors)
+                    advance(len(chunk))
+        return np.array([found[text] for text in texts])
+
+    @cached_property
+    def _cache(self) -> VectorCache | None:
+        return VectorCache(self._folder, ModelFiles(self.name).identity) if self._folder else None
+
+
+def embed(name: str, texts: Sequence[str]) -> Vectors:
+    """Run the model on one chunk of texts. Any process can do this with only the model's name."""
+    vectors = _encoder(name)([text.encode(errors="replace").decode() for text in texts])
+    unit: Vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)
+    return unit
+
+
+@cache
+def _encoder(name: str) -> Callable[[list[str]], Vectors]:
+    from goldlist.embedding import bert, general
+
+    files = ModelFiles(name)
+    if bert.can_run(files) and not general.has_gpu():
+        return bert.BertEncoder(files)
+    return general.GeneralEncoder(files)

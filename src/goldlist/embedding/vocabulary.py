@@ -1,0 +1,64 @@
+"""A BERT-shaped model's tokenizer and its table of token vectors, which need no forward pass."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from goldlist.embedding.files import ModelFiles
+
+Weights = dict[str, NDArray[Any]]
+
+_TYPES = {"F32": "<f4", "F16": "<f2"}
+
+
+class Vocabulary:
+    def __init__(self, files: ModelFiles) -> None:
+        from tokenizers import Tokenizer
+
+        tokenizer, weights = files.path("tokenizer.json"), files.path("model.safetensors")
+        if not (tokenizer and weights):
+            raise files.unavailable(FileNotFoundError("it has no tokenizer.json or no model.safetensors"))
+        self.weights = _map_weights(weights)
+        self._table = self.weights["embeddings.word_embeddings.weight"]
+        self.size: int = self._table.shape[0]
+        self.width: int = self._table.shape[1]
+        settings = files.settings("sentence_bert_config.json")
+        self._lower = bool(settings.get("do_lower_case"))
+        positions = len(self.weights["embeddings.position_embeddings.weight"])
+        limit = settings.get("max_seq_length") or files.settings("tokenizer_config.json").get(
+            "model_max_length"
+        )
+        self._tokenizer = Tokenizer.from_file(str(tokenizer))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(min(limit or positions, positions))
+
+    def model_input(self, texts: Sequence[str]) -> list[list[int]]:
+        """Token ids as the model takes them: between its markers, and cut to its length."""
+        cleaned = [text.strip().lower() if self._lower else text.strip() for text in texts]
+        return [encoding.ids for encoding in self._tokenizer.encode_batch_fast(cleaned)]
+
+    def rows(self, ids: NDArray[Any]) -> NDArray[np.float32]:
+        return self._table[ids].astype(np.float32, copy=False)
+
+
+@cache
+def load_vocabulary(name: str) -> Vocabulary:
+    return Vocabulary(ModelFiles(name))
+
+
+def _map_weights(path: Path) -> Weights:
+    """The tensors of a safetensors file, mapped and not copied: most of a multilingual table is never read."""
+    data = np.asarray(np.memmap(path, np.uint8, "r"))
+    start = 8 + int.from_bytes(data[:8].tobytes(), "little")
+    weights = {}
+    for name, tensor in json.loads(data[8:start].tobytes()).items():
+        if tensor.get("dtype") in _TYPES:
+            first, last = tensor["data_offsets"]
+            values = data[start + first : start + last].view(_TYPES[tensor["dtype"]])
+            weights[name.removeprefix("bert.")] = values.reshape(tensor["shape"])
+    return weights
