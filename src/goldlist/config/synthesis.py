@@ -1,7 +1,59 @@
 """The [synthesis] table of goldlist.toml."""
 
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
 from goldlist.records.base import Record
+from goldlist.records.case import TYPES
+
+Share = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 class SynthesisSettings(Record):
     """Questions written from the documents."""
+
+    types: dict[str, Share] = Field(
+        default_factory=lambda: {
+            "factual": 24.0,
+            "operational": 32.0,
+            "comparative": 16.0,
+            "inferential": 8.0,
+            "multi_hop": 10.0,
+            "unanswerable": 10.0,
+        }
+    )
+    """Shares by type; one left out gets none. Also: adversarial, multi_turn, tool_use and `custom` types."""
+    custom: dict[str, str] = Field(default_factory=dict)
+    """Your own types, as in `{ eligibility = "Asks whether the user qualifies, given their situation." }`."""
+    audience: str = ""
+    """Who asks, as in `"Shop owners with no technical training"`. When empty, the writer infers it."""
+    languages: list[Annotated[str, Field(pattern="^[a-z]{2}$")]] = Field(default_factory=list)
+    """Languages to write in, in equal shares, as in `["en", "zh"]`. When empty, each passage's own."""
+    tools: str | None = None
+    """For tool_use: a JSON or YAML file of tool schemas, in OpenAI's, Anthropic's or MCP's form."""
+    attempts: int = Field(default=4, ge=1)
+    """The most candidates that a language model writes for each case wanted."""
+    seed: int = 0
+    """Decides which passages are chosen."""
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """The types that are asked for."""
+        return {name: share for name, share in self.types.items() if share}
+
+    @model_validator(mode="after")
+    def _types_are_known(self) -> Self:
+        for name in self.types:
+            if name not in TYPES and name not in self.custom:
+                raise ValueError(f"'{name}' is no type: use {', '.join(TYPES)}, or describe it in `custom`")
+        for name, description in self.custom.items():
+            if name in TYPES:
+                raise ValueError(f"'{name}' is a built-in type: give yours another name")
+            if name not in self.types or not description.strip():
+                raise ValueError(f"the custom type '{name}' needs a description, and a share in `types`")
+        if not self.shares:
+            raise ValueError("at least one share in `types` must be above 0")
+        if "tool_use" in self.shares and not self.tools:
+            raise ValueError("tool_use needs `tools`, the file of your tool schemas")
+        return self
