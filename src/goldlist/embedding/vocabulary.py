@@ -52,7 +52,7 @@ def load_vocabulary(name: str) -> Vocabulary:
 
 
 def _map_weights(path: Path) -> Weights:
-    """The tensors of a safetensors file, mapped and not copied: most of a multilingual table is never read."""
+    """The tensors of a safetensors file, mapped, since most of a multilingual table is never read."""
     data = np.asarray(np.memmap(path, np.uint8, "r"))
     start = 8 + int.from_bytes(data[:8].tobytes(), "little")
     weights = {}

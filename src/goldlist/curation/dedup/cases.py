@@ -52,7 +52,7 @@ class CaseIndex:
         self._texts.add([case.question for case in added])
 
     def admit(self, candidates: Sequence[Case]) -> list[Match | None]:
-        """For each candidate, the case that it repeats; or None when it is new, and then it joins the index."""
+        """For each candidate, the case that it repeats. None means new: it joins the index."""
         self._cases += candidates
         found = self._texts.admit(
             [case.question for case in candidates],
