@@ -1,0 +1,23 @@
+"""Reads and writes the tables that users bring: JSONL, JSON, CSV, TSV, XLSX, Parquet, YAML and text."""
+
+from goldlist.tables import columns
+from goldlist.tables.columns import Columns
+from goldlist.tables.reading import SUFFIXES, is_table, read_rows
+from goldlist.tables.row import BadRow, Row
+from goldlist.tables.streams import decode
+from goldlist.tables.structured import read_document
+from goldlist.tables.writing import check_writable, write_rows
+
+__all__ = [
+    "SUFFIXES",
+    "BadRow",
+    "Columns",
+    "Row",
+    "check_writable",
+    "columns",
+    "decode",
+    "is_table",
+    "read_document",
+    "read_rows",
+    "write_rows",
+]

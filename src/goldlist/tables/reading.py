@@ -1,0 +1,85 @@
+"""Reads any table as rows."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from pathlib import Path
+
+from goldlist.errors import InputError
+from goldlist.tables.columns import field_of
+from goldlist.tables.delimited import delimited_rows
+from goldlist.tables.row import BadRow, Row
+from goldlist.tables.sheets import sheet_rows
+from goldlist.tables.streams import read_lines
+from goldlist.tables.structured import document_rows, json_rows, parquet_rows
+
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json", ".log")
+_SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+SUFFIXES = (*JSON_SUFFIXES, ".csv", ".tsv", *_SHEET_SUFFIXES, ".parquet", ".yaml", ".yml", ".txt")
+
+OnBadRow = Callable[[BadRow], None]
+
+
+def format_of(path: Path) -> str:
+    """The suffix that names the format: `.jsonl` for `chat.JSONL.gz` and for the rotated `chat.jsonl.1`."""
+    suffixes = [suffix.lower() for suffix in path.suffixes]
+    while suffixes and (suffixes[-1] == ".gz" or suffixes[-1][1:].replace("-", "").isdigit()):
+        suffixes.pop()
+    return suffixes[-1] if suffixes else ""
+
+
+def is_table(path: Path) -> bool:
+    return format_of(path) in SUFFIXES
+
+
+def read_rows(
+    path: Path, *, expect: Collection[str] = (), on_bad_row: OnBadRow | None = None
+) -> Iterator[Row]:
+    """Stream the rows of a file.
+
+    `expect` names columns beyond the usual ones, which helps to find a header under a title.
+    An unreadable row raises `BadRow`, or goes to `on_bad_row` while reading goes on.
+    """
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file in it.")
+    if not path.exists():
+        raise InputError(f"{path} does not exist.")
+    return good_rows(_rows(path, expect), on_bad_row)
+
+
+def good_rows(rows: Iterable[Row | BadRow], on_bad_row: OnBadRow | None) -> Iterator[Row]:
+    for row in rows:
+        if isinstance(row, Row):
+            yield row
+        elif on_bad_row:
+            on_bad_row(row)
+        else:
+            raise row
+
+
+def _rows(path: Path, expect: Collection[str]) -> Iterator[Row | BadRow]:
+    suffix = format_of(path)
+    if suffix in JSON_SUFFIXES:
+        return json_rows(path)
+    if suffix in (".csv", ".tsv"):
+        return delimited_rows(path, expect, "," if suffix == ".csv" else "\t")
+    if suffix in _SHEET_SUFFIXES:
+        return sheet_rows(path, expect)
+    if suffix == ".parquet":
+        return parquet_rows(path)
+    if suffix in (".yaml", ".yml"):
+        return document_rows(path)
+    if suffix == ".txt":
+        return _text_rows(path, expect)
+    raise InputError(f"{path}: cannot tell the format from the name. End it in one of {', '.join(SUFFIXES)}.")
+
+
+def _text_rows(path: Path, expect: Collection[str]) -> Iterator[Row | BadRow]:
+    """One question a line, unless it is JSON Lines or what Excel saves as tab-separated text."""
+    first = next((line.strip() for line in read_lines(path) if line.strip()), "")
+    if first.startswith('{"'):
+        yield from json_rows(path)
+    elif any(field_of(cell) or cell in expect for cell in first.split("\t")):
+        yield from delimited_rows(path, expect, "\t")
+    else:
+        lines = ((line, text.strip()) for line, text in enumerate(read_lines(path), 1) if text.strip())
+        for number, (line, text) in enumerate(lines):
+            yield Row({"question": text}, number, str(path), line)

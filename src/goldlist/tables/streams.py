@@ -1,0 +1,94 @@
+"""Turns files into text, with bounded memory."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, cast
+
+from goldlist.errors import InputError
+from goldlist.tables import limits
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "gb18030", "cp1252"]
+_SAMPLE_BYTES = limits.MB
+
+
+def encoding_of(data: bytes, name: str = "The file") -> str:
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
+    if best is None:
+        raise InputError(f"{name} is not text in UTF-8, UTF-16, GBK or Windows-1252. Save it as UTF-8.")
+    return best.encoding
+
+
+def decode(data: bytes, name: str = "The file") -> str:
+    """The text of a file, without a byte-order mark and with `\\n` line ends."""
+    return io.TextIOWrapper(io.BytesIO(data), encoding_of(data, name)).read().removeprefix("\ufeff")
+
+
+def is_gzip(path: Path) -> bool:
+    with path.open("rb") as handle:
+        return handle.read(2) == b"\x1f\x8b"
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    try:
+        with gzip.open(path) if is_gzip(path) else path.open("rb") as handle:
+            yield cast(IO[bytes], handle)
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        raise InputError(f"{path} is a damaged or unfinished gzip file. Copy or export it again.") from None
+
+
+def file_encoding(path: Path) -> str:
+    """Judged by the start of the file."""
+    with open_bytes(path) as handle:
+        sample = handle.read(_SAMPLE_BYTES)
+    if len(sample) == _SAMPLE_BYTES:
+        # A line end at an even offset splits no character in any of the encodings.
+        sample = sample[: max(2 * sample[::2].rfind(b"\n"), 0)]
+    return encoding_of(sample, str(path))
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """The lines of a file, with their ends."""
+    encoding = file_encoding(path)
+    allowed = max(limits.UNPACKED_BYTES, path.stat().st_size * limits.EXPANSION)
+    with open_bytes(path) as handle:
+        for line in lines_of(handle, encoding, str(path)):
+            if (allowed := allowed - len(line)) < 0:
+                raise InputError(
+                    f"{path} unpacks to over {limits.EXPANSION} times its size. If that is right, unpack it first."
+                )
+            yield line
+
+
+def lines_of(handle: IO[bytes], encoding: str, name: str) -> Iterator[str]:
+    """Bytes that the encoding lacks become lone surrogates, so that only their row is lost."""
+    text = io.TextIOWrapper(handle, encoding, errors="surrogateescape", newline="")
+    try:
+        while line := text.readline(limits.ROW_CHARACTERS):
+            if len(line) == limits.ROW_CHARACTERS:
+                raise InputError(
+                    f"{name} has a line of over {limits.ROW_CHARACTERS // limits.MB} MB. "
+                    "Write one row a line, or name the file .json if it is one JSON document."
+                )
+            yield line.removeprefix("\ufeff")
+    except UnicodeError:
+        raise InputError(f"{name} is cut off or mixes encodings. Save it as UTF-8.") from None
+
+
+def read_text(path: Path, limit: int) -> str:
+    pieces, size = [], 0
+    with open_bytes(path) as handle:
+        while piece := handle.read(16 * limits.MB):
+            pieces.append(piece)
+            if (size := size + len(piece)) > limit:
+                raise InputError(
+                    f"{path} is over {limit // limits.MB} MB, the limit for a file that is read whole. "
+                    "Write it as JSONL, one row a line."
+                )
+    return decode(b"".join(pieces), str(path))

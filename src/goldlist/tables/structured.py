@@ -1,0 +1,167 @@
+"""Formats whose rows carry their own names: JSONL, JSON, YAML and Parquet."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import from_json, to_jsonable_python
+
+from goldlist.errors import InputError
+from goldlist.tables import limits
+from goldlist.tables.columns import field_of
+from goldlist.tables.row import BadRow, Row
+from goldlist.tables.streams import file_encoding, open_bytes, read_lines, read_text
+
+_YAML_VALUES = 5_000_000
+
+
+def jsonl_rows(lines: Iterable[str], file: str, first_line: int = 1) -> Iterator[Row | BadRow]:
+    number = 0
+    for line, text in enumerate(lines, first_line):
+        try:
+            value = from_json(text, cache_strings="keys")
+        except (ValueError, TypeError) as error:
+            if not text.strip(" \t\r\n\x1a\xa0"):
+                continue
+            yield BadRow(f"{file}, line {line}", _json_problem(error).replace("line 1 ", ""))
+        else:
+            yield Row(value, number, file, line) if type(value) is dict else _item(value, number, file, line)
+        number += 1
+
+
+def json_rows(path: Path) -> Iterator[Row | BadRow]:
+    """A JSON document, or JSON Lines under any name."""
+    if is_json_lines(path):
+        return jsonl_rows(read_lines(path), str(path))
+    return document_rows(path)
+
+
+def is_json_lines(path: Path) -> bool:
+    """Whether the file holds one value a line, rather than one list or one indented object."""
+    with open_bytes(path) as handle:
+        start = handle.read(4 * limits.MB).decode(file_encoding(path), "replace").lstrip("\ufeff \t\r\n")
+    first, _, rest = start.partition("\n")
+    if first.startswith("[") or first.strip() == "{":
+        return False
+    return rest.lstrip().startswith("{") or ".json" not in [suffix.lower() for suffix in path.suffixes]
+
+
+def read_document(path: Path) -> Any:
+    """The whole value of a JSON or YAML file."""
+    if {".yaml", ".yml"} & {suffix.lower() for suffix in path.suffixes}:
+        return _read_yaml(path)
+    text = read_text(path, limits.DOCUMENT_CHARACTERS)
+    try:
+        return from_json(text) if text.strip() else []
+    except ValueError as error:
+        raise InputError(f"{path}: {_json_problem(error)}") from None
+
+
+def document_rows(path: Path) -> Iterator[Row | BadRow]:
+    for number, value in enumerate(_items(read_document(path))):
+        yield _item(value, number, str(path), number + 1, "item")
+
+
+def parquet_rows(path: Path) -> Iterator[Row]:
+    import pyarrow
+    from pyarrow.parquet import ParquetFile
+
+    numbers = count()
+    try:
+        with ParquetFile(path) as table:
+            for batch in table.iter_batches(batch_size=4096):
+                for values in to_jsonable_python(batch.to_pylist(), bytes_mode="hex", fallback=str):
+                    number = next(numbers)
+                    yield Row(values, number, str(path), number + 1, "row")
+    except pyarrow.ArrowException:
+        raise InputError(f"{path} is not a Parquet file, or is damaged. Export it again.") from None
+
+
+def _item(value: Any, number: int, file: str, line: int, unit: str = "line") -> Row | BadRow:
+    if isinstance(value, str):
+        value = {"question": value}
+    if isinstance(value, dict):
+        return Row(value, number, file, line, unit)
+    return BadRow(f"{file}, {unit} {line}", 'expected an object, such as {"question": "..."}.')
+
+
+def _items(document: Any) -> list[Any]:
+    """The rows of a list, of an object that wraps one, or of an object of columns or of rows by id."""
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [] if document is None else [document]
+    values = list(document.values())
+    named = {field_of(name): value for name, value in document.items()}
+    if (questions := named.get("question", named.get("text"))) is not None:
+        if all(isinstance(value, list) and len(value) == len(questions) for value in values):
+            if not all(isinstance(item, dict) for item in questions):
+                return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
+        elif all(isinstance(value, dict) and "0" in value for value in values):
+            return [{name: column.get(at) for name, column in document.items()} for at in questions]
+        elif not isinstance(questions, list):
+            return [document]
+    for wrapper in (document, *(value for value in values if isinstance(value, dict))):
+        lists = [v for v in wrapper.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
+        if lists and not {"history", "id"} & named.keys():
+            return max(lists, key=len)
+    if isinstance(questions, list):
+        return questions
+    if values and all(isinstance(value, dict) for value in values) and None in named and len(named) == 1:
+        return [{"id": name, **value} for name, value in document.items()]
+    return [document]
+
+
+def _json_problem(error: Exception) -> str:
+    if isinstance(error, TypeError | UnicodeError):
+        return "not in the same encoding as the rest of the file. Save the file as UTF-8."
+    if "recursion limit" in str(error):
+        return f"nested more than {limits.NESTING} levels deep."
+    return f"not valid JSON ({error})."
+
+
+def _read_yaml(path: Path) -> Any:
+    """Scalars stay text, so that `no`, `3.10` and `12:30` mean what was typed."""
+    import yaml
+
+    class Loader(yaml.BaseLoader):
+        def construct_scalar(self, node: Any) -> Any:
+            return None if node.style is None and node.value in ("", "~", "null") else node.value
+
+        def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+            mapping: dict[Any, Any] = {}
+            merged: dict[Any, Any] = {}
+            for key_node, value_node in node.value:
+                key, value = str(key_node.value), self.construct_object(value_node, deep=True)  # type: ignore[no-untyped-call]
+                if key in mapping:
+                    line = key_node.start_mark.line + 1
+                    raise InputError(f"{path}, line {line}: a key is repeated. Start each row with `- `.")
+                if key == "<<" and isinstance(value, dict):
+                    merged = value
+                else:
+                    mapping[key] = value
+            return merged | mapping
+
+    try:
+        documents = [d for d in yaml.load_all(read_text(path, limits.YAML_CHARACTERS), Loader) if d]
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        problem = re.sub(r"'[^']{3,}'", "…", getattr(error, "problem", None) or "a control character")
+        raise InputError(
+            f"{path}{f', line {mark.line + 1}' if mark else ''}: not valid YAML ({problem}). "
+            "Indent with spaces, and put quotes around text that holds `: ` or starts with a symbol."
+        ) from None
+    except RecursionError:
+        raise InputError(f"{path} is nested too deeply.") from None
+    _check_aliases(documents, path)
+    return documents[0] if len(documents) == 1 else [item for d in documents for item in _items(d)]
+
+
+def _check_aliases(document: Any, path: Path) -> None:
+    pending, seen = [document], 0
+    while pending:
+        value = pending.pop()
+        if isinstance(value, dict | list):
+            pending.extend(value.values() if isinstance(value, dict) else value)
+            if (seen := seen + len(value)) > _YAML_VALUES:
+                raise InputError(f"{path} expands to over {_YAML_VALUES:,} values. Use fewer aliases.")
