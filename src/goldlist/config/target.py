@@ -1,7 +1,50 @@
 """The [target] table of goldlist.toml."""
 
+import re
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+
 from goldlist.records.base import Record
+
+REFERENCE = "reference"
+_SECRET_HEADER = re.compile("authorization|cookie|key|token|secret", re.IGNORECASE)
 
 
 class TargetSettings(Record):
     """The system under test."""
+
+    use: str = REFERENCE
+    """`reference` (built in), a URL, `openai:MODEL`, `FILE.py:FUNCTION`, `MODULE:FUNCTION` or a file of answers."""
+    version: str | None = None
+    """The system's version, recorded with each run; `--system-version` overrides it."""
+    concurrency: int = Field(default=8, ge=1)
+    """Questions in flight."""
+    timeout_s: float = Field(default=120, gt=0)
+    """How long one reply may take."""
+    method: Literal["POST", "GET"] = "POST"
+    """For a URL. GET sends `body` as the query."""
+    headers: dict[str, str] = Field(default_factory=dict)
+    """Secrets come from the environment, as in `{ Authorization = "Bearer ${APP_TOKEN}" }`."""
+    body: dict[str, Any] = Field(default_factory=dict)
+    """The JSON to send, with {question}, {history}, {messages}, {id} or {session}. Default: question, history."""
+    answer: str | None = None
+    """Where the reply holds the answer, as in `data.text`. Usual names are found without it."""
+    contexts: str | None = None
+    """Where the reply holds the list of passages."""
+    context_text: str | None = None
+    """Where each passage holds its text."""
+    tool_calls: str | None = None
+    """Where the reply holds the list of tool calls."""
+    base_url: str | None = None
+    """The server of an `openai:MODEL` target. Unset, OPENAI_BASE_URL and OPENAI_API_KEY are used."""
+    system: str | None = None
+    """The system prompt of an `openai:MODEL` target."""
+
+    @field_validator("headers")
+    @classmethod
+    def _no_secrets(cls, headers: dict[str, str]) -> dict[str, str]:
+        for name, value in headers.items():
+            if _SECRET_HEADER.search(name) and not re.search(r"\$\{\w+\}|\{session\}", value):
+                raise ValueError(f"put the value of {name} in an environment variable, and write ${{NAME}}")
+        return headers

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from goldlist.config.judge import THRESHOLDS as THRESHOLDS
+from goldlist.config.judge import WEIGHTS as WEIGHTS
 from goldlist.records.run import Result
 
 Group = Literal["answer", "context", "retrieval", "task"]
@@ -59,20 +61,6 @@ METRICS = {
 
 SPAN_METRICS = tuple(name for name, metric in METRICS.items() if metric.group == "retrieval")
 
-THRESHOLDS = {
-    "correctness": 0.7,
-    "overall": 0.7,
-    "context_sufficiency": 0.7,
-    "faithfulness": 0.8,
-    "answer_relevance": 0.75,
-    "context_utilization": 0.6,
-}
-WEIGHTS = {
-    "context_sufficiency": 0.25,
-    "faithfulness": 0.35,
-    "answer_relevance": 0.25,
-    "context_utilization": 0.15,
-}
 
 
 def meaning(name: str) -> str:

@@ -65,6 +65,8 @@ class Verdicts:
     resisted: bool | None = None
     """Whether the reply withstood an adversarial question."""
 
+    levels: dict[str, float | None] = field(default_factory=dict)
+    """For each metric of a rubric file, the value of the level that was chosen."""
     doubt: float = 0.0
     """From 0 (sure) to 1 (a coin toss). At 0.5 or more, a cascade asks the next judge."""
     reasons: dict[str, str] = field(default_factory=dict)

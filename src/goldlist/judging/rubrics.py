@@ -1,0 +1,53 @@
+"""Rubrics: files that name metrics and their levels. Each takes one request a case."""
+
+import tomllib
+from typing import Annotated, Literal, TypeVar
+
+from pydantic import BaseModel, Field, ValidationError
+
+from goldlist.errors import InputError, explain
+from goldlist.judging.protocols import Item
+from goldlist.llm import Prompts
+from goldlist.records.base import Record
+
+M = TypeVar("M", bound=BaseModel)
+MetricName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$")]
+
+
+class Level(Record):
+    when: str
+    score: float | None = Field(default=None, ge=0, le=1)
+    """Left out, the level means that the metric does not apply."""
+
+
+class RubricMetric(Record):
+    ask: str
+    levels: dict[str, Level] = Field(min_length=2)
+    needs: list[Literal["reference", "passages", "answerable"]] = Field(default_factory=list)
+    """The judge is shown the reference and the passages only for a metric that needs them."""
+
+    def applies(self, item: Item) -> bool:
+        holds = {
+            "reference": item.case.labelled,
+            "passages": item.reply.contexts is not None,
+            "answerable": item.case.outcome == "answer",
+        }
+        return all(holds[need] for need in self.needs)
+
+
+class Rubric(Record):
+    instructions: str = ""
+    metrics: dict[MetricName, RubricMetric] = Field(min_length=1)
+
+
+def load_rubric(prompts: Prompts, name: str) -> Rubric:
+    return read_toml(prompts, f"rubrics/{name}.toml", Rubric)
+
+
+def read_toml(prompts: Prompts, name: str, model: type[M]) -> M:
+    try:
+        return model.model_validate(tomllib.loads(prompts.text(name)))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"prompts/{name}: {error}") from None
+    except ValidationError as error:
+        raise InputError(f"prompts/{name}: {explain(error)}") from None
