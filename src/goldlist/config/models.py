@@ -52,7 +52,7 @@ class LlmSettings(Record):
     """Requests in flight for each model. It falls for a while after a 429."""
     requests_per_minute: float | None = Field(default=None, gt=0)
     """The most requests that each model is sent in a minute."""
-    attempts: int = Field(default=6, ge=1)
+    attempts: int = Field(default=8, ge=1)
     """Tries at one request when the server is busy or unreachable."""
     timeout_s: float = Field(default=300, gt=0)
     """How long one reply may take."""

@@ -25,6 +25,12 @@ class Usage(Record):
     usd: float | None = 0.0
     """Null when a model has no known price."""
 
+    def __add__(self, other: "Usage") -> "Usage":
+        pairs = {name: (value, getattr(other, name)) for name, value in self}
+        return Usage.model_validate(
+            {name: None if None in pair else sum(pair) for name, pair in pairs.items()}
+        )
+
 
 class Summary(Record):
     """What a command did. `--json` prints it and the Python API returns it."""
