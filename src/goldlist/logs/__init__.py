@@ -1,0 +1,1 @@
+"""Production logs: reading, redaction, sampling and traffic weights."""
