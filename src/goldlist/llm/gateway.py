@@ -105,9 +105,10 @@ class Gateway:
     ) -> None:
         if max_usd is not None and not max_usd >= 0:
             raise InputError("The spend cap must be 0 or more.")
-        self._settings, self._batch = settings, batch
+        self._settings, self.batch = settings, batch
+        self.max_usd = settings.max_usd if max_usd is None else max_usd
         self._store = ReplyStore(store)
-        self._ledger = Ledger(settings.max_usd if max_usd is None else max_usd)
+        self._ledger = Ledger(self.max_usd)
         self._models: dict[str, Llm] = {}
 
     @property
@@ -126,7 +127,7 @@ class Gateway:
                     raise ValueError("this needs a language model: anthropic:MODEL or openai:MODEL")
             except ValueError as error:
                 raise InputError(str(error)) from None
-            sender = Sender(name, self._settings, self._store, self._ledger, self._batch)
+            sender = Sender(name, self._settings, self._store, self._ledger, self.batch)
             self._models[name] = Llm(name, sender, self._store, self._ledger)
         return self._models[name]
 

@@ -93,6 +93,8 @@ class Case(Record):
     provenance: Provenance = Field(default_factory=Provenance)
     retired: str | None = None
     """Why the case left the list."""
+    revision: str = Field(default="", exclude=True)
+    """Kept by goldlist in pool.jsonl, to tell the newer of two lines after a git merge. Leave it as it is."""
 
     @model_validator(mode="after")
     def _fill_in(self) -> Self:

@@ -39,11 +39,13 @@ def spread(
     shares = [weight / whole for weight in weights or [1] * len(values)]
     mean = math.fsum(share * value for share, value in zip(shares, values, strict=True))
     alone = _by_cluster(mean, values, shares, range(len(values)))
-    if clusters is None:
+    if weights:
+        # A few heavy cases that happen to agree must not make the mean look precise.
+        scatter = sum(share * (value - mean) ** 2 for share, value in zip(shares, values, strict=True))
+        alone = Spread(mean, max(alone.variance, scatter / alone.size), alone.size)
+    if clusters is None or len(set(clusters)) < _FEWEST_CLUSTERS:
         return alone
     grouped = _by_cluster(mean, values, shares, clusters)
-    if len(set(clusters)) < _FEWEST_CLUSTERS:
-        return alone
     return Spread(
         mean, max(alone.variance, grouped.variance), max(grouped.size, min(alone.size, _FEWEST_CLUSTERS))
     )

@@ -29,6 +29,7 @@ class Workspace:
         self.decisions = self.root / "annotation" / "decisions.jsonl"
         self.pool = self.root / "data" / "pool.jsonl"
         self.rejected = self.root / "data" / "rejected.jsonl"
+        self.purged = self.root / "data" / "purged.jsonl"
         self.releases = self.root / "data" / "releases"
         self.baseline = self.root / "data" / "baseline"
         self.runs = self.root / "data" / "runs"
