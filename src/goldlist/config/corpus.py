@@ -1,5 +1,7 @@
 """The [corpus] table of goldlist.toml."""
 
+from pydantic import Field
+
 from goldlist.records.base import Record
 
 
@@ -7,4 +9,8 @@ class CorpusSettings(Record):
     """The documents that the system answers from."""
 
     path: str | None = None
-    """A folder, a file, or a table of `id, text`."""
+    """A folder, a file, or a table of `id, text` (JSONL, Parquet, CSV or a Hugging Face dataset)."""
+    exclude: list[str] = Field(default_factory=list)
+    """Files and folders to leave out, as patterns such as "drafts" or "*.csv"."""
+    max_file_mb: float = Field(default=100, gt=0)
+    """A larger file is skipped, as is a DOCX, PPTX, XLSX or EPUB that unpacks to more."""

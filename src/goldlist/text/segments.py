@@ -1,4 +1,4 @@
-"""Words, sentences and languages, for scripts with and without spaces."""
+"""Words and sentences, for scripts with and without spaces."""
 
 import re
 import unicodedata
@@ -8,9 +8,13 @@ UNSPACED = HAN + "\u3040-\u30ff"
 
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
 _RUN = re.compile(rf"([{UNSPACED}]+)|[^\W_{UNSPACED}]+")
-_SENTENCE_END = re.compile(r"[。！？]+[”’」）]*\s*|(?<!\be\.g)(?<!\bi\.e)[.!?]+[\"'”’)*]*\s+(?![a-z])|\n\s*")
-_HAN = re.compile(f"[{HAN}]")
-_KANA = re.compile("[\u3040-\u30ff]")
+_SENTENCE_END = re.compile(
+    r"[。！？]+[”’」）]*\s*"
+    r"|[.!?](?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\b[DM]r\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\bSt\.)"
+    r"(?<!^\d\.)(?<!^\d\d\.)[\"'”’)*]*\s+(?![a-z\s])"
+    r"|\n(?:(?<!.{40}\n)|(?![ \t]*[a-z]))\s*",
+    re.MULTILINE,
+)
 
 
 def fold(text: str) -> str:
@@ -36,7 +40,7 @@ def terms(text: str) -> list[str]:
 
 
 def sentences(text: str) -> list[tuple[int, int]]:
-    """The start and end of each sentence or line."""
+    """The start and end of each sentence or line. A long line goes on when the next starts in lower case."""
     spans, start = [], 0
     for end in [*(match.end() for match in _SENTENCE_END.finditer(text)), len(text)]:
         piece = text[start:end]
@@ -45,17 +49,3 @@ def sentences(text: str) -> list[tuple[int, int]]:
             spans.append((first, first + len(stripped)))
         start = end
     return spans
-
-
-def language(text: str) -> str:
-    """An ISO 639-1 code."""
-    sample = text[:2000]
-    if _KANA.search(sample):
-        return "ja"
-    if len(_HAN.findall(sample)) * 5 > len(words(sample)):
-        return "zh"
-    if sample.isascii() and len(sample) < 200:
-        return "en"
-    import py3langid
-
-    return str(py3langid.classify(sample)[0])

@@ -1,0 +1,64 @@
+"""Tells passages that say something from navigation, tables of contents and legal boilerplate."""
+
+import re
+
+from goldlist.records.document import Passage
+from goldlist.text import fold, words
+from goldlist.text.tokens import mask
+
+_FEWEST_WORDS = 4
+
+_FURNITURE_HEADING = re.compile(
+    r"(?:\d+\.? )?(?:(?:table of )?contents|toc|navigation|on this page|in this (?:article|section)|see also|"
+    r"related (?:articles|links|pages)|bibliography|目 ?录|目 ?錄|导航|本页内容|相关(?:链接|文章)|参考文献):?"
+)
+_NO_CONTENT = re.compile(
+    r"(?s:<!--.*?-->|<(script|style)\b.*?</\1>)"
+    r"|^#{1,6}[ \t].*"  # a heading
+    r"|^[ \t]*(?:\{[*%!{].*|(?:///|:::|!!!).*)"  # a site generator's directive
+    r"|!\[[^\]\n]*\]\([^)\n]*\)"  # an image
+    r"|^\[[^\]\n]+\]:[ \t]*\S+$",  # a link's definition
+    re.MULTILINE,
+)
+_LINK = re.compile(r"\[[^\[\]\n]*\]\([^)\n]*\)|<a\s[^<>]*>.*?</a>|https?://\S+")
+_CONTENTS_LINE = re.compile(r"(?:[.·…][ ]?){4}[ \t]*[\divx]+[ \t|]*$")
+_PAGE_NUMBER = re.compile(r"[^\d\s|][ \t|]+(\d{1,4})[ \t|]*$")
+_MENU = re.compile(r"[^|>»›·.。]{1,30}(?: [|>»›·] [^|>»›·.。]{1,30}){2,}")
+_NOTICE = re.compile(
+    r"all rights reserved|^\W*(?:copyright\W*(?:c\W*)?|©\s*)\d{4}|(?:site|we) uses? cookies|skip to (?:main )?content|"
+    r"^\W*(?:back to top|edit this page|was this (?:page|article) helpful|last updated|page \d+ of \d+)|"
+    r"intentionally left blank|版权所有|保留所有权利|icp备|返回顶部|^\W*(?:上一[页篇]|下一[页篇])",
+    re.IGNORECASE,
+)
+_LONGEST_NOTICE = 40
+
+
+def is_informative(passage: Passage) -> bool:
+    """Whether a question could be asked about the passage."""
+    lines = [line for line in _NO_CONTENT.sub("", passage.text).split("\n") if line.strip()]
+    if _lists_pages(lines):
+        return False
+    own = sum(map(_own_words, lines))
+    everything = len(words(mask("\n".join(lines))))
+    if passage.headings and _FURNITURE_HEADING.fullmatch(fold(passage.headings[-1])):
+        # Text with no headings of its own can follow a table of contents.
+        own = sum(_own_words(line) for line in lines if line.rstrip().endswith((".", "。")))
+    return own >= _FEWEST_WORDS and own * 4 >= everything
+
+
+def _own_words(line: str) -> int:
+    """The words of a line that are not a link, a menu, a contents entry or a notice."""
+    count = len(words(mask(_LINK.sub(" ", line))))
+    is_menu = _MENU.fullmatch(line.strip()) and not any(char.isdigit() for char in line)
+    if is_menu or _CONTENTS_LINE.search(line) or (count < _LONGEST_NOTICE and _NOTICE.search(line)):
+        return 0
+    return 0 if count < _FEWEST_WORDS and _LINK.search(line) else count
+
+
+def _lists_pages(lines: list[str]) -> bool:
+    """Whether most lines end in a page number, rising, under the word "contents" or numbered in turn."""
+    pages = [int(match.group(1)) for line in lines if (match := _PAGE_NUMBER.search(line))]
+    if len(pages) < 4 or len(pages) * 3 < len(lines) * 2 or pages != sorted(pages):
+        return False
+    numbered = sum(bool(re.match(r"\W*(?:\d|chapter|part|item|第)", line, re.IGNORECASE)) for line in lines)
+    return numbered * 2 > len(lines) or bool(_FURNITURE_HEADING.fullmatch(fold(lines[0])))

@@ -1,0 +1,85 @@
+"""Keeps what each file was parsed to, so that only changed files are parsed again."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from goldlist.corpus.folder import File
+from goldlist.records.document import Document, Skipped
+
+Parsed = list[Document | Skipped]
+
+_FORMAT = 1
+"""Raise it when a reader's output changes."""
+
+
+class ParseCache:
+    """A cache that is damaged, locked or read-only costs time and nothing else."""
+
+    def __init__(self, folder: Path, limit: str) -> None:
+        self._path = folder / f"documents-{_FORMAT}-{limit}.sqlite"
+
+    def get(self, files: Mapping[str, File]) -> dict[str, Parsed]:
+        """The results for those files that have not changed. Other entries are dropped."""
+        found = {}
+        with self._open() as database:
+            for name, stamp, content, stored in database.execute("SELECT * FROM parsed").fetchall():
+                file = files.get(name)
+                if file and (file.stamp == stamp or content == content_hash(file.path)):
+                    found[name] = [_revive(fields) for fields in json.loads(stored)]
+                    if file.stamp != stamp:
+                        database.execute("UPDATE parsed SET stamp = ? WHERE name = ?", (file.stamp, name))
+                else:
+                    database.execute("DELETE FROM parsed WHERE name = ?", (name,))
+        return found
+
+    def put(self, results: list[tuple[File, str, Parsed]]) -> None:
+        """Store each file's result under the hash that its content had before it was parsed."""
+        rows = [
+            (file.name, file.stamp, content, json.dumps([_fields(item) for item in parsed]))
+            for file, content, parsed in results
+        ]
+        with self._open() as database:
+            database.executemany("INSERT OR REPLACE INTO parsed VALUES (?, ?, ?, ?)", rows)
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        with closing(self._connect()) as database, suppress(sqlite3.Error), database:
+            yield database
+
+    def _connect(self) -> sqlite3.Connection:
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            database = sqlite3.connect(self._path, timeout=10)
+            database.execute("CREATE TABLE IF NOT EXISTS parsed (name PRIMARY KEY, stamp, content, stored)")
+        except (OSError, sqlite3.Error):
+            with suppress(OSError):
+                self._path.unlink()
+            return sqlite3.connect(":memory:")
+        return database
+
+
+def content_hash(path: Path) -> str | None:
+    """None when the file cannot be read."""
+    try:
+        with path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError:
+        return None
+
+
+def _fields(item: Document | Skipped) -> tuple[object, ...]:
+    if isinstance(item, Skipped):
+        return item
+    return item.id, item.text, item.title, item.language, item.page_starts
+
+
+def _revive(fields: list[Any]) -> Document | Skipped:
+    if len(fields) == len(Skipped._fields):
+        return Skipped(*fields)
+    doc, text, title, language, page_starts = fields
+    return Document(doc, text, title, language, tuple(page_starts))

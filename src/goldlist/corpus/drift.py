@@ -1,0 +1,139 @@
+"""Checks a case's quotes against today's documents."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal, get_args
+from weakref import WeakKeyDictionary
+
+from goldlist.corpus.collection import Corpus
+from goldlist.corpus.quotes import Range, indexed
+from goldlist.corpus.rewrites import closest
+from goldlist.records.case import Case, Span
+from goldlist.text import fold, terms, wording
+from goldlist.text.tokens import mask
+
+Status = Literal["fresh", "moved", "changed", "gone"]
+STATUSES: tuple[Status, ...] = get_args(Status)
+
+_REWRITTEN = 0.55
+"""The share of its words that a passage has in common with a quote that it replaces."""
+_EDITED = 0.8
+_DISTINCTIVE_WORDS = 5
+"""A shorter quote may stand in another document by chance."""
+_KEY_TERMS = 8
+_CANDIDATES = 3
+
+
+@dataclass(frozen=True)
+class SpanDrift:
+    status: Status
+    old: Span
+    new: Span | None
+    """What stands in the documents now; None when the quote is gone."""
+
+
+@dataclass(frozen=True)
+class Drift:
+    status: Status
+    spans: list[SpanDrift]
+
+    @property
+    def stale(self) -> bool:
+        """Whether the case's answer may now be wrong."""
+        return self.status in ("changed", "gone")
+
+
+def check_case(case: Case, corpus: Corpus) -> Drift:
+    """A case has the status of its worst hop. A case with no evidence is fresh.
+
+    A hop outlives the loss of one of its alternative quotes, but not a change to one: then its sources disagree.
+    """
+    spans = [check_span(span, corpus, case.answer or "") for span in case.evidence]
+    standing = {drift.old.hop for drift in spans if drift.new}
+    statuses = [drift.status for drift in spans if drift.new or drift.old.hop not in standing]
+    return Drift(max(statuses, key=STATUSES.index, default=STATUSES[0]), spans)
+
+
+def check_span(span: Span, corpus: Corpus, answer: str = "") -> SpanDrift:
+    def at(status: Status, doc: str, place: Range) -> SpanDrift:
+        quote = corpus.documents[doc].text[slice(*place)]
+        new = Span(doc=doc, start=place[0], end=place[1], quote=quote, hop=span.hop)
+        return SpanDrift("changed" if _lost_address(span.quote, quote, answer) else status, span, new)
+
+    edit = None
+    if home := corpus.documents.get(span.doc):
+        if home.text[span.start : span.end] == span.quote and _is_whole(home.text, span.start, span.end):
+            return SpanDrift("fresh", span, span)
+        same = min(_places(span.quote, home.text), key=lambda place: abs(place[0] - span.start), default=None)
+        if same and same[0] <= span.start < same[1]:
+            return at("moved", span.doc, same)
+        edit = closest(span.quote, home.text, span.start, other_than=same)
+        # An edited quote has changed even if its old wording also stands somewhere else.
+        if edit and edit.likeness >= _EDITED and (not same or edit.place[0] == span.start):
+            return at("changed", span.doc, edit.place)
+        if same:
+            return at("moved", span.doc, same)
+    if not home or len(wording(span.quote).split()) >= _DISTINCTIVE_WORDS:
+        complete, partial = _finder(corpus).candidates(span.quote)
+        for doc in complete:
+            if places := _places(span.quote, corpus.documents[doc].text):
+                return at("moved", doc, places[0])
+    else:
+        partial = []
+    if edit and edit.likeness >= _REWRITTEN:
+        return at("changed", span.doc, edit.place)
+    edits = [
+        (found, doc)
+        for doc in partial
+        if (found := closest(span.quote, corpus.documents[doc].text, span.start))
+    ]
+    if edits:
+        found, doc = max(edits, key=lambda pair: pair[0].likeness)
+        if found.likeness >= _EDITED:
+            return at("changed", doc, found.place)
+    return SpanDrift("gone", span, None)
+
+
+def _is_whole(text: str, start: int, end: int) -> bool:
+    """`up to 5` is no longer there once the text reads `up to 50`."""
+    if not (text[start - 1 : start] + text[end : end + 1]).strip():
+        return True
+    first = max(start - 200, 0)
+    return indexed(text[first : end + 200]).is_whole(start - first, end - first)
+
+
+def _places(quote: str, text: str) -> list[Range]:
+    """Where the same wording stands, so that a new anchor keeps the case's approval."""
+    source = indexed(text)
+    wanted = wording(quote)
+    places = list(source.verbatim(quote)) or [source.widen(*place) for place in source.reworded(quote)]
+    return [place for place in places if wording(text[slice(*place)]) == wanted]
+
+
+def _lost_address(old: str, new: str, answer: str) -> bool:
+    """A link's target is not wording, unless the answer gives it."""
+    addresses = (part.rstrip(").,;\"'>") for part in re.findall(r"https?://[^\s)\"']+", answer))
+    return any(address in old and address not in new for address in addresses)
+
+
+class _Finder:
+    """Names the few documents that a lost quote could be in, without indexing the corpus."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._texts = {doc: fold(document.text) for doc, document in corpus.documents.items()}
+
+    def candidates(self, quote: str) -> tuple[list[str], list[str]]:
+        """The documents with nearly all of the quote's longest terms, and the few with the most."""
+        keys = sorted(dict.fromkeys(terms(mask(quote))), key=len, reverse=True)[:_KEY_TERMS]
+        counts = {doc: sum(key in text for key in keys) for doc, text in self._texts.items()}
+        ranked = sorted((doc for doc in counts if counts[doc] * 2 >= len(keys)), key=lambda doc: -counts[doc])
+        return [doc for doc in ranked if counts[doc] >= len(keys) - 1], ranked[:_CANDIDATES]
+
+
+_finders: WeakKeyDictionary[Corpus, _Finder] = WeakKeyDictionary()
+
+
+def _finder(corpus: Corpus) -> _Finder:
+    if corpus not in _finders:
+        _finders[corpus] = _Finder(corpus)
+    return _finders[corpus]

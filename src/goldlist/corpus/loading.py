@@ -1,0 +1,129 @@
+"""Reads the corpus that a workspace's settings name."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from goldlist import progress, tables
+from goldlist.corpus import rows
+from goldlist.corpus.cache import ParseCache, Parsed, content_hash
+from goldlist.corpus.collection import Corpus
+from goldlist.corpus.folder import File, describe, walk
+from goldlist.corpus.parsing import CHUNK_SUFFIXES, MB, READERS, parse_file
+from goldlist.errors import InputError
+from goldlist.records.document import Document, Skipped
+from goldlist.workspace.layout import CONFIG_NAME, Workspace
+
+_SAVE_EVERY = 500
+# Pictures, styles and scripts lie beside most documents, and nobody expects them to be read.
+_ASSETS = {
+    *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".mp3", ".mp4", ".webm"),
+    *(".css", ".js", ".map", ".woff", ".woff2", ".ttf", ".pyc", ".db", ".ini"),
+}
+
+
+def load_corpus(workspace: Workspace) -> Corpus:
+    """The documents of `corpus.path`. Raises `InputError` when there are none."""
+    corpus = read_corpus(workspace)
+    if not corpus.documents:
+        advice = " ".join(corpus.notes) or f"These kinds of file are read: {' '.join(READERS)}"
+        raise InputError(f"No document could be read from {workspace.config.corpus.path}. {advice}")
+    return corpus
+
+
+def read_corpus(workspace: Workspace) -> Corpus:
+    """The documents of `corpus.path`, which may be none, and what was skipped."""
+    documents: dict[str, Document] = {}
+    skipped = []
+    repeats: Counter[str] = Counter()
+    for item in _source(workspace):
+        if isinstance(item, Skipped):
+            skipped.append(item)
+        elif item.id in documents and documents[item.id].text == item.text:
+            skipped.append(Skipped(item.id, "the row stands twice"))
+        else:
+            # Chunks often carry the id of the document that they were cut from.
+            doc = item.id
+            while doc in documents:
+                repeats[item.id] += 1
+                doc = f"{item.id}#{repeats[item.id] + 1}"
+            documents[doc] = item if doc == item.id else replace(item, id=doc)
+    return Corpus(documents.values(), skipped)
+
+
+def _source(workspace: Workspace) -> Iterable[Document | Skipped]:
+    """Each kind of source gives documents and skips; a new kind is one more branch here."""
+    settings = workspace.config.corpus
+    if not settings.path:
+        raise InputError(f"This needs documents. Set path under [corpus] in {workspace.root / CONFIG_NAME}.")
+    if settings.path.startswith(rows.HUB_PREFIX):
+        return rows.read_dataset(settings.path)
+    path = workspace.path(settings.path)
+    if path.is_dir():
+        if rows.is_saved_dataset(path):
+            return rows.read_dataset(path)
+        return _read_files(walk(path, _own_paths(workspace), settings.exclude), workspace)
+    if not path.is_file():
+        raise InputError(f"The documents are not at {path}. Correct path under [corpus] in {CONFIG_NAME}.")
+    suffix = path.suffix.lower()
+    if suffix != ".txt" and tables.is_table(path) and (suffix not in READERS or rows.has_text_column(path)):
+        return rows.read_table(path, path.name)
+    return _read_files([describe(path.name, path)], workspace)
+
+
+def _own_paths(workspace: Workspace) -> list[Path]:
+    """The workspace's files and its other inputs, wherever they lie among the documents."""
+    inputs = [*workspace.config.logs.files, *workspace.config.expert.files]
+    return [
+        *(workspace.root, workspace.root / CONFIG_NAME, workspace.guidelines.parent, workspace.prompts),
+        *(workspace.pool, workspace.rejected, workspace.releases, workspace.baseline, workspace.runs),
+        *map(workspace.path, inputs),
+    ]
+
+
+def _read_files(listing: Iterable[File | Skipped], workspace: Workspace) -> Iterator[Document | Skipped]:
+    max_mb = workspace.config.corpus.max_file_mb
+    files: dict[str, File] = {}
+    for item in listing:
+        if isinstance(item, Skipped):
+            yield item
+        elif (suffix := item.path.suffix.lower()) not in READERS and suffix not in CHUNK_SUFFIXES:
+            if suffix not in _ASSETS:
+                yield Skipped(item.name, f"{suffix or 'a file with no suffix'} is not a format that is read")
+        elif item.size > max_mb * MB:
+            yield Skipped(item.name, f"{item.size / MB:,.1f} MB, over corpus.max_file_mb ({max_mb:g})")
+        else:
+            files[item.name] = item
+    cache = ParseCache(workspace.cache, f"{max_mb:g}")
+    parsed = cache.get(files)
+    parsed.update(_parse([file for name, file in files.items() if name not in parsed], cache, max_mb))
+    for name in files:
+        yield from parsed[name]
+
+
+def _parse(files: list[File], cache: ParseCache, max_mb: float) -> Iterator[tuple[str, Parsed]]:
+    if not files:
+        return
+    unsaved = []
+    with progress.task("Reading documents", len(files)) as advance:
+        try:
+            for file, (content, parsed) in zip(files, map(partial(_job, max_mb), files), strict=True):
+                if content:
+                    unsaved.append((file, content, parsed))
+                if len(unsaved) == _SAVE_EVERY:
+                    cache.put(unsaved)
+                    unsaved.clear()
+                advance(1)
+                yield file.name, parsed
+        finally:
+            cache.put(unsaved)
+
+
+def _job(max_mb: float, file: File) -> tuple[str | None, Parsed]:
+    """The hash of a file and what it holds. With no hash, the file is tried again next time."""
+    try:
+        return content_hash(file.path), parse_file(file.path, file.name, max_mb)
+    except OSError as error:
+        return None, [Skipped(file.name, f"cannot be read ({error.strerror})")]

@@ -1,0 +1,83 @@
+"""Turns one file into documents, or into the cause for skipping it."""
+
+import zipfile
+from collections.abc import Callable
+from itertools import accumulate
+from pathlib import Path
+
+from goldlist import tables
+from goldlist.corpus import markup, pdf, rows, sheets
+from goldlist.corpus.splitting import title_of
+from goldlist.errors import InputError
+from goldlist.records.document import Document, Skipped
+from goldlist.text import language
+
+MB = 1 << 20
+CHUNK_SUFFIXES = (".jsonl", ".ndjson", ".parquet")
+
+_ARCHIVES = (".docx", ".pptx", ".xlsx", ".xlsm", ".ods", ".epub")
+_PAGED = (".pdf", ".pptx")
+_PAGE_BREAK = "\n\n"
+_ENCRYPTED_OFFICE = b"\xd0\xcf\x11\xe0"
+
+
+def _read_text(path: Path) -> list[str]:
+    text = tables.decode(path.read_bytes(), str(path))
+    if "\0" in text:
+        raise InputError("binary data, not text")
+    return [text]
+
+
+READERS: dict[str, Callable[[Path], list[str]]] = {
+    **dict.fromkeys((".md", ".markdown", ".mdx", ".txt", ".text", ".rst", ".adoc"), _read_text),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), markup.read_html),
+    **dict.fromkeys((".csv", ".tsv"), sheets.read_delimited),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), sheets.read_workbook),
+    ".pdf": pdf.read_pdf,
+    ".docx": markup.read_docx,
+    ".pptx": markup.read_pptx,
+    ".epub": markup.read_epub,
+}
+"""For each suffix, a function that gives the text of a file's pages."""
+
+
+def parse_file(path: Path, name: str, max_mb: float) -> list[Document | Skipped]:
+    """What a file holds. It depends on its arguments alone, so it can run in any process.
+
+    Whatever is wrong with the content becomes a `Skipped`; only a file that cannot be opened raises.
+    """
+    suffix = path.suffix.lower()
+    with path.open("rb") as stream:
+        head = stream.read(len(_ENCRYPTED_OFFICE))
+    try:
+        if not head:
+            raise InputError("empty")
+        if suffix in CHUNK_SUFFIXES:
+            return rows.read_table(path, name)
+        if suffix in _ARCHIVES:
+            _check_archive(path, head, max_mb)
+        pages = READERS[suffix](path)
+    except InputError as error:
+        return [
+            Skipped(name, str(error).replace(str(path), "").lstrip(",: ").removeprefix("is ").rstrip("."))
+        ]
+    except (ImportError, MemoryError):
+        raise
+    except Exception as error:  # every converter has errors of its own
+        return [Skipped(name, f"damaged, or not {suffix[1:].upper()} ({type(error).__name__})")]
+    text = _PAGE_BREAK.join(pages)
+    if not text.strip():
+        return [Skipped(name, "no text")]
+    starts = accumulate((len(page) + len(_PAGE_BREAK) for page in pages[:-1]), initial=0)
+    return [Document(name, text, title_of(text), language(text), tuple(starts) if suffix in _PAGED else ())]
+
+
+def _check_archive(path: Path, head: bytes, max_mb: float) -> None:
+    if head == _ENCRYPTED_OFFICE:
+        raise InputError("encrypted, or in an old Office format; save a copy without the password")
+    with zipfile.ZipFile(path) as archive:
+        members = archive.infolist()
+    if any(member.flag_bits & 1 or member.filename == "META-INF/rights.xml" for member in members):
+        raise InputError("encrypted; save a copy without the protection")
+    if (size := sum(member.file_size for member in members) / MB) > max_mb:
+        raise InputError(f"unpacks to {size:,.0f} MB, over corpus.max_file_mb ({max_mb:g})")

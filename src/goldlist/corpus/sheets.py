@@ -1,0 +1,44 @@
+"""Writes a spreadsheet as text. Each row names its columns, so that it can be quoted alone."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from goldlist import tables
+from goldlist.errors import InputError
+from goldlist.tables.header import LOOKAHEAD, find_header, grid_rows
+from goldlist.tables.sheets import _read as read_sheets
+
+_REVIEW_COLUMNS = {"id", "question", "answer", "verdict"}
+
+
+def read_delimited(path: Path) -> list[str]:
+    return [_lines(tables.read_rows(path))]
+
+
+def read_workbook(path: Path) -> list[str]:
+    """Every visible sheet under its name, with any title and notes that stand above its header."""
+    sections = []
+    for name, sheet in read_sheets(path).items():
+        header = find_header([cells for _, cells in sheet[:LOOKAHEAD]], ()).position
+        table = _lines(grid_rows(sheet, str(path), "row", ()))
+        above = sheet[:header] if table else sheet
+        notes = [" ".join(text for cell in cells if (text := str(cell).strip())) for _, cells in above]
+        sections.append("\n\n".join(filter(None, [f"## {name}", *notes, table])))
+    return ["\n\n".join(sections)]
+
+
+def _lines(rows: Iterable[tables.Row | tables.BadRow]) -> str:
+    lines: list[str] = []
+    for row in rows:
+        if isinstance(row, tables.BadRow):
+            raise row
+        if not lines and {tables.columns.field_of(name) for name in row.values} >= _REVIEW_COLUMNS:
+            raise InputError("a review sheet, whose answers the system must not see")
+        lines.append(_line(row.values))
+    return "\n".join(lines)
+
+
+def _line(values: Mapping[str, Any]) -> str:
+    cells = ((name, tables.columns.as_text(value)) for name, value in values.items())
+    return "; ".join(" ".join(f"{name}: {text}".split()) for name, text in cells if text)

@@ -1,0 +1,125 @@
+"""Splits a document along its headings, then along paragraphs and sentences."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from goldlist.records.document import Document, Passage
+from goldlist.text.tokens import HIDDEN, mask
+
+if TYPE_CHECKING:
+    from semantic_text_splitter import MarkdownSplitter
+
+# About 300 tokens either way: a Chinese character carries as much as two or three Latin ones.
+_PASSAGE_CHARACTERS = 1200
+_DENSE_PASSAGE_CHARACTERS = 600
+_DENSE_LANGUAGES = ("zh", "ja", "ko")
+_SCRAP_CHARACTERS = 120
+
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:)(?:.*\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
+_STRUCTURE = re.compile(
+    r"^[ \t]*(?P<fence>`{3,}(?!.*`)|~{3,}).*"
+    r"|^(?P<hashes>#{1,6})[ \t\u3000]+(?P<title>\S.*)"
+    r"|(?:\A|(?<=\n\n))(?P<underlined>[^\s|>*-].{0,100})\n(?P<line>={3,}|-{3,})[ \t]*$",
+    re.MULTILINE,
+)
+
+
+class Section(NamedTuple):
+    start: int
+    end: int
+    headings: tuple[str, ...]
+
+
+def split(document: Document) -> list[Passage]:
+    """Passages that never cross a section's end."""
+    limit = passage_limit(document)
+    parts = sections(document.text)
+    spans = [span for section in parts for span in pieces(document.text, section.start, section.end, limit)]
+    return cut(document, spans, parts)
+
+
+def passage_limit(document: Document) -> int:
+    return _DENSE_PASSAGE_CHARACTERS if document.language in _DENSE_LANGUAGES else _PASSAGE_CHARACTERS
+
+
+def cut(document: Document, spans: Iterable[tuple[int, int]], parts: list[Section]) -> list[Passage]:
+    """The passages at these offsets, trimmed, each with its heading path and page."""
+    passages = []
+    title = (document.title,) if document.title else ()
+    starts = [section.start for section in parts]
+    for start, end in spans:
+        piece = document.text[start:end]
+        if text := piece.strip():
+            start += len(piece) - len(piece.lstrip())
+            headings = parts[max(bisect_right(starts, start) - 1, 0)].headings or title
+            page = bisect_right(document.page_starts, start) or None
+            passages.append(
+                Passage(document.id, start, start + len(text), text, headings, document.language, page)
+            )
+    return passages
+
+
+def sections(text: str) -> list[Section]:
+    """The text after any front matter, by heading. A heading with no text of its own joins the next."""
+    start = body = front.end() if (front := _FRONT_MATTER.match(text)) else 0
+    found = []
+    path: dict[int, str] = {}
+    for match, level, title in _headings(text, start):
+        if text[body : match.start()].strip():
+            found.append(Section(start, match.start(), tuple(path.values())))
+            start = match.start()
+        path = {depth: name for depth, name in path.items() if depth < level} | {level: title}
+        body = match.end()
+    return [*found, Section(start, len(text), tuple(path.values()))]
+
+
+def title_of(text: str) -> str:
+    """The title in the front matter, or else the first heading."""
+    front = _FRONT_MATTER.match(text)
+    if front and (named := re.search(r"^title:(.+)", front.group(), re.MULTILINE)):
+        return named.group(1).strip(" \t\"'")
+    return next((title for _, _, title in _headings(text[:3000], front.end() if front else 0)), "")
+
+
+def pieces(text: str, start: int, end: int, limit: int) -> list[tuple[int, int]]:
+    """Divide a range at its largest natural breaks. A scrap, such as a lone heading, joins its neighbour."""
+    if end - start <= limit:
+        return [(start, end)]
+    spans: list[tuple[int, int]] = []
+    for offset, chunk in _splitter(limit).chunk_indices(text[start:end]):
+        first, last = start + offset, start + offset + len(chunk)
+        if spans and spans[-1][1] - spans[-1][0] < _SCRAP_CHARACTERS:
+            first = spans.pop()[0]
+        spans.append((first, last))
+    if len(spans) > 1 and spans[-1][1] - spans[-1][0] < _SCRAP_CHARACTERS:
+        spans[-2:] = [(spans[-2][0], spans[-1][1])]
+    return spans
+
+
+def _headings(text: str, start: int) -> Iterator[tuple[re.Match[str], int, str]]:
+    fence = ""
+    for match in _STRUCTURE.finditer(text, start):
+        if mark := match["fence"]:
+            fence = "" if fence and mark.startswith(fence) else fence or mark
+        elif not fence:
+            level = len(match["hashes"] or "") or (1 if match["line"][0] == "=" else 2)
+            yield match, level, _plain(match["title"] or match["underlined"])
+
+
+def _plain(heading: str) -> str:
+    shown = (
+        char if masked != " " else " "
+        for char, masked in zip(heading, mask(heading), strict=True)
+        if masked != HIDDEN
+    )
+    return re.sub(r"\[| #+$", "", " ".join("".join(shown).split()))
+
+
+@cache
+def _splitter(limit: int) -> "MarkdownSplitter":
+    from semantic_text_splitter import MarkdownSplitter
+
+    return MarkdownSplitter(limit)

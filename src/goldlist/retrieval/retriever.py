@@ -1,0 +1,133 @@
+"""The reference retriever: BM25, embeddings or both, with an optional reranker."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from goldlist import progress
+from goldlist.config.retrieval import RetrievalSettings
+from goldlist.records.document import Hit, Passage
+from goldlist.retrieval.chunking import chunk
+
+if TYPE_CHECKING:
+    from goldlist.corpus import Corpus
+    from goldlist.embedding import Embedder, Vectors
+    from goldlist.retrieval.indexes import Ranking, TermIndex
+
+RERANKED = 20
+
+_DEPTH = 50
+_SHORTLIST = 20
+_SMALL_CORPUS = 300
+
+
+class Retriever:
+    """Chunks, indexes and embeds the corpus when a search first needs it."""
+
+    def __init__(self, corpus: "Corpus", settings: RetrievalSettings, embedder: "Embedder") -> None:
+        self.settings = settings
+        self._corpus = corpus
+        self._embedder = embedder
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        return chunk(self._corpus, self.settings.chunking, self._embedder)
+
+    def search(self, queries: Sequence[str], k: int | None = None, *, cheap: bool = False) -> list[list[Hit]]:
+        """The best `k` passages for each query.
+
+        With `cheap`, only each query's best BM25 matches are embedded, so the cost follows the number of
+        queries and not the corpus. A passage that shares no term with the query is then out of reach.
+        """
+        return self.search_with(self.settings, queries, k or self.settings.top_k, cheap=cheap)
+
+    def search_with(
+        self, settings: RetrievalSettings, queries: Sequence[str], k: int, *, cheap: bool = False
+    ) -> list[list[Hit]]:
+        """Search the same chunks with another method or reranker."""
+        from goldlist.retrieval.indexes import fuse
+
+        if not queries or not self.passages:
+            return [[] for _ in queries]
+        depth = max(k, _DEPTH)
+        if settings.method == "bm25":
+            rankings = self._by_terms(queries, depth)
+            cosines: list[Ranking] = [{} for _ in queries]
+        elif cheap and len(self.passages) > _SMALL_CORPUS:
+            rankings = self._by_terms(queries, max(2 * k, _SHORTLIST))
+            cosines = self._by_meaning_among(queries, rankings)
+        else:
+            rankings = (
+                self._by_terms(queries, depth) if settings.method == "hybrid" else [{} for _ in queries]
+            )
+            cosines = self._by_meaning(queries, depth, rankings)
+        if settings.method == "hybrid":
+            rankings = [fuse(cosine, ranking) for cosine, ranking in zip(cosines, rankings, strict=True)]
+        elif settings.method == "dense":
+            rankings = cosines
+        if settings.rerank:
+            rankings = self._reranked(settings.reranker, queries, rankings, max(k, RERANKED))
+        return [
+            [Hit(self.passages[at], score, cosine.get(at)) for at, score in list(ranking.items())[:k]]
+            for ranking, cosine in zip(rankings, cosines, strict=True)
+        ]
+
+    def _by_terms(self, queries: Sequence[str], depth: int) -> list["Ranking"]:
+        return [self._term_index.rank(query, depth) for query in queries]
+
+    def _by_meaning(self, queries: Sequence[str], depth: int, others: list["Ranking"]) -> list["Ranking"]:
+        """The nearest passages, and after them those of `others`, so that every hit has its cosine."""
+        from goldlist.retrieval.indexes import nearest, ordered
+
+        asked = self._embedder.encode(queries)
+        return [
+            ordered({at: float(self._vectors[at] @ query) for at in other} | near)
+            for query, near, other in zip(asked, nearest(asked, self._vectors, depth), others, strict=True)
+        ]
+
+    def _by_meaning_among(self, queries: Sequence[str], shortlists: list["Ranking"]) -> list["Ranking"]:
+        from goldlist.retrieval.indexes import ordered
+
+        wanted = sorted({at for shortlist in shortlists for at in shortlist})
+        encoded = self._embedder.encode([search_text(self.passages[at]) for at in wanted])
+        vectors = dict(zip(wanted, encoded, strict=True))
+        return [
+            ordered({at: float(vectors[at] @ query) for at in shortlist})
+            for query, shortlist in zip(self._embedder.encode(queries), shortlists, strict=True)
+        ]
+
+    def _reranked(
+        self, model: str, queries: Sequence[str], rankings: list["Ranking"], depth: int
+    ) -> list["Ranking"]:
+        from goldlist.retrieval.indexes import ordered
+        from goldlist.retrieval.reranking import relevance
+
+        heads = [list(ranking)[:depth] for ranking in rankings]
+        pairs = [
+            (query, search_text(self.passages[at]))
+            for query, head in zip(queries, heads, strict=True)
+            for at in head
+        ]
+        scores = iter(relevance(model, pairs))
+        return [ordered({at: next(scores) for at in head}) for head in heads]
+
+    @cached_property
+    def _term_index(self) -> "TermIndex":
+        from goldlist.retrieval.indexes import TermIndex
+
+        with progress.task("Indexing passages"):
+            return TermIndex([search_text(passage) for passage in self.passages])
+
+    @cached_property
+    def _vectors(self) -> "Vectors":
+        return self._embedder.encode([search_text(passage) for passage in self.passages])
+
+
+def build_retriever(corpus: "Corpus", settings: RetrievalSettings, embedder: "Embedder") -> Retriever:
+    return Retriever(corpus, settings, embedder)
+
+
+def search_text(passage: Passage) -> str:
+    """What is indexed: the passage under the headings that it does not repeat."""
+    above = [heading for heading in passage.headings if heading not in passage.text[:200]]
+    return "\n".join([*above, passage.text])

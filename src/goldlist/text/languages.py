@@ -1,0 +1,188 @@
+"""Tells the language of a text. English, Chinese, Japanese and Korean need no model."""
+
+import re
+
+from goldlist.text.segments import HAN, UNSPACED
+
+_SAMPLE = 1500
+_NOT_PROSE = re.compile(
+    r"(?s:```.*?(?:```|\Z))|`[^`\n]*`|https?://\S+|</?[a-z][^<>]*>|\]\([^)\s]*\)|\{[^{}\n]*\}"
+)
+_HAN = re.compile(f"[{HAN}]")
+_KANA = re.compile("[\u3041-\u3096\u30a1-\u30fa]")
+_HANGUL = re.compile("[\uac00-\ud7a3]")
+_SPACED_WORD = re.compile(rf"[^\W\d_{UNSPACED}]+")
+_CHINESE_GRAMMAR = re.compile("[的了吗呢吧么麼嗎是在和与何请请用能不有，。？]")
+
+# Frequent words that the other list's languages do not share.
+_ENGLISH = frozenset(
+    [
+        "the",
+        "of",
+        "and",
+        "to",
+        "is",
+        "are",
+        "for",
+        "with",
+        "that",
+        "this",
+        "it",
+        "you",
+        "your",
+        "my",
+        "i",
+        "how",
+        "what",
+        "why",
+        "when",
+        "where",
+        "which",
+        "who",
+        "does",
+        "can",
+        "not",
+        "be",
+        "from",
+        "by",
+        "or",
+        "at",
+        "have",
+        "has",
+        "if",
+        "there",
+        "they",
+        "we",
+        "should",
+        "would",
+        "could",
+        "get",
+    ]
+)
+_FOREIGN = frozenset(
+    [
+        "der",
+        "das",
+        "und",
+        "ist",
+        "nicht",
+        "ein",
+        "eine",
+        "einen",
+        "ich",
+        "wie",
+        "wo",
+        "wer",
+        "mein",
+        "meine",
+        "kann",
+        "mit",
+        "von",
+        "zu",
+        "auf",
+        "sie",
+        "wird",
+        "den",
+        "dem",
+        "le",
+        "les",
+        "est",
+        "une",
+        "des",
+        "du",
+        "je",
+        "que",
+        "qui",
+        "pour",
+        "dans",
+        "pas",
+        "vous",
+        "mon",
+        "quel",
+        "quelle",
+        "sont",
+        "avec",
+        "sur",
+        "et",
+        "el",
+        "los",
+        "las",
+        "una",
+        "por",
+        "para",
+        "como",
+        "puedo",
+        "mi",
+        "es",
+        "del",
+        "y",
+        "cual",
+        "donde",
+        "de",
+        "la",
+        "en",
+        "il",
+        "che",
+        "di",
+        "sono",
+        "della",
+        "gli",
+        "posso",
+        "uma",
+        "um",
+        "meu",
+        "minha",
+        "nao",
+        "het",
+        "een",
+        "van",
+        "ik",
+        "hoe",
+        "niet",
+        "mijn",
+        "och",
+        "att",
+        "jag",
+        "hur",
+        "jeg",
+        "ikke",
+        "jak",
+        "nie",
+        "jest",
+        "yang",
+        "dan",
+        "saya",
+        "apa",
+        "bagaimana",
+        "bir",
+        "ve",
+    ]
+)
+
+
+def language(text: str) -> str:
+    """An ISO 639-1 code. Code, addresses and borrowed technical terms do not count."""
+    sample = text[: 4 * _SAMPLE]
+    prose = (_NOT_PROSE.sub(" ", sample).strip() or sample)[:_SAMPLE].lower()
+    spaced = _SPACED_WORD.findall(prose)
+    english = sum(word in _ENGLISH for word in spaced)
+    if not prose.isascii() and (found := _east_asian(prose, len(spaced), english)):
+        return found
+    foreign = sum(word in _FOREIGN or not word.isascii() for word in spaced)
+    if english >= foreign and foreign * 10 <= len(spaced) + 10 * english:
+        return "en"
+    import py3langid
+
+    return str(py3langid.classify(prose)[0])
+
+
+def _east_asian(prose: str, spaced: int, english: int) -> str | None:
+    """Chinese borrows English nouns freely and English quotes Chinese names, so grammar decides."""
+    han, kana, hangul = (len(script.findall(prose)) for script in (_HAN, _KANA, _HANGUL))
+    written = han + kana + hangul
+    grammar = len(_CHINESE_GRAMMAR.findall(prose)) + kana + hangul
+    if not written or written * 5 < spaced or (english > grammar and written < 3 * spaced):
+        return None
+    if hangul > han + kana:
+        return "ko"
+    return "ja" if kana * 5 > han else "zh"
