@@ -1,0 +1,168 @@
+"""release, retire, purge, log, diff and verify."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from goldlist.cli.options import Json
+
+if TYPE_CHECKING:
+    from goldlist.workflows.purge import Purged
+    from goldlist.workflows.release import Released
+    from goldlist.workflows.release_history import ReleaseDiff, ReleaseLog, Verification
+
+app = typer.Typer()
+
+Reason = Annotated[
+    str, typer.Option("--message", "--reason", "-m", metavar="REASON", help="Why, for the record.")
+]
+Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="The ids of the cases.")]
+
+
+@app.command()
+def release(reason: Reason, as_json: Json = False) -> None:
+    """Freeze the approved cases as the next version."""
+    from goldlist.cli.output import execute
+    from goldlist.workflows.release import release
+    from goldlist.workspace import Workspace
+
+    execute(lambda: release(Workspace.find(), reason), _show_release, as_json)
+
+
+@app.command()
+def retire(ids: Ids, reason: Reason, as_json: Json = False) -> None:
+    """Take cases out of future releases, with a reason."""
+    from goldlist.cli.output import execute, say
+    from goldlist.workflows.release import retire
+    from goldlist.workspace import Workspace
+
+    execute(
+        lambda: retire(Workspace.find(), ids, reason),
+        lambda summary: say(f"Retired {', '.join(summary.retired)}."),
+        as_json,
+    )
+
+
+@app.command()
+def purge(ids: Ids, reason: Reason = "personal data", as_json: Json = False) -> None:
+    """Erase the text of cases everywhere, releases included.
+
+    This is for personal data that slipped through, and cannot be undone. To drop a case, use retire.
+    """
+    from goldlist.cli.output import execute
+    from goldlist.workflows.purge import purge
+    from goldlist.workspace import Workspace
+
+    execute(lambda: purge(Workspace.find(), ids, reason), _show_purge, as_json)
+
+
+@app.command()
+def log(as_json: Json = False) -> None:
+    """List the releases and what each changed."""
+    from goldlist.cli.output import execute
+    from goldlist.workflows.release_history import release_log
+    from goldlist.workspace import Workspace
+
+    execute(lambda: release_log(Workspace.find()), _show_log, as_json)
+
+
+@app.command()
+def diff(
+    old: Annotated[str, typer.Argument(metavar="V1", help="A release, such as v1.")],
+    new: Annotated[str | None, typer.Argument(metavar="[V2]", help="Another; by default the latest.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Show the cases that differ between two releases, and why."""
+    from goldlist.cli.output import execute
+    from goldlist.workflows.release_history import release_diff
+    from goldlist.workspace import Workspace
+
+    execute(lambda: release_diff(Workspace.find(), old, new), _show_diff, as_json)
+
+
+@app.command()
+def verify(as_json: Json = False) -> None:
+    """Check that no release was edited."""
+    from goldlist.cli.output import execute
+    from goldlist.workflows.release_history import verify
+    from goldlist.workspace import Workspace
+
+    execute(lambda: verify(Workspace.find()), _show_verification, as_json)
+
+
+def _show_release(summary: "Released") -> None:
+    from goldlist.cli.output import counts, say
+
+    say(f"Released {summary.version}: {summary.cases:,} cases ({counts(summary.by_source)})", bold=True)
+    say(
+        f"{summary.added:,} added, {summary.changed:,} changed, {summary.retired:,} retired; in {summary.folder}"
+    )
+    if summary.left_out:
+        say(f"Left out: {counts(summary.left_out)}")
+    if traffic := summary.traffic:
+        say(
+            f"Traffic: {traffic.cases:,} weighted cases represent {traffic.represented:.0%} of "
+            f"{traffic.queries:,} queries; effective sample size {traffic.effective_size:.0f}"
+        )
+
+
+def _show_purge(summary: "Purged") -> None:
+    from goldlist.cli.output import counts, say
+
+    say(f"Purged {', '.join(summary.purged)}.", bold=True)
+    say(f"Erased: {counts({place.replace('_', ' '): count for place, count in summary.erased.items()})}")
+
+
+def _show_log(summary: "ReleaseLog") -> None:
+    from goldlist.cli.output import say
+
+    if not summary.releases:
+        say("There is no release yet.")
+    for entry in summary.releases:
+        say(f"{entry.version}  {entry.created:%Y-%m-%d}  {entry.reason}", bold=True)
+        say(
+            f"  {entry.cases:,} cases, approved by {', '.join(entry.reviewers)}; hash {entry.content_hash[:12]}"
+        )
+        for kind, reasons in entry.why.items():
+            if reasons:
+                shown = [f"{why} ({count:,})" for why, count in list(reasons.items())[:4]]
+                say(
+                    f"  {sum(reasons.values()):,} {kind}: {'; '.join(shown)}{'; …' if len(reasons) > 4 else ''}"
+                )
+        say()
+
+
+def _show_diff(summary: "ReleaseDiff") -> None:
+    from goldlist.cli.output import say
+
+    kinds = [("+", "green", summary.added), ("~", "yellow", summary.changed), ("-", "red", summary.retired)]
+    for sign, colour, changes in kinds:
+        for change in changes:
+            say(f"{sign} {change.id}  {' '.join(change.question.split())}  ({change.why})", colour)
+            for name, old in change.before.items():
+                if name != "provenance":
+                    say(f"    {name}: {_value(old)} → {_value(change.after[name])}")
+    reweighted = f", {summary.reweighted:,} reweighted" if summary.reweighted else ""
+    say(
+        f"{summary.old} → {summary.new}: {len(summary.added):,} added, {len(summary.changed):,} changed, "
+        f"{len(summary.retired):,} retired{reweighted}",
+        bold=True,
+    )
+
+
+def _value(value: object) -> str:
+    import json
+
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _show_verification(summary: "Verification") -> None:
+    from goldlist.cli.output import say
+
+    for problem in summary.problems:
+        say(problem, "red")
+    if summary.intact:
+        tombstones = f" (purged cases: {summary.purged:,})" if summary.purged else ""
+        say(f"Intact: {', '.join(summary.intact)}{tombstones}", "green")
+    elif not summary.problems:
+        say("There is no release yet. The pool and the decisions can be read.")

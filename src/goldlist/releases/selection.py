@@ -1,0 +1,41 @@
+"""The cases that a command works on: a release, or the draft."""
+
+from dataclasses import dataclass
+
+from goldlist.errors import InputError
+from goldlist.records.case import Case
+from goldlist.releases.quick import quick_tier
+from goldlist.releases.store import load_release, versions
+from goldlist.review.state import standings
+from goldlist.workspace import Workspace
+from goldlist.workspace.pool import read_pool
+
+
+@dataclass(frozen=True)
+class Selection:
+    cases: list[Case]
+    version: str | None
+    """Null for the draft."""
+    draft: bool
+    quick: list[str]
+    """The ids of the quick tier."""
+
+
+def select_cases(workspace: Workspace, version: str | None = None, draft: bool = False) -> Selection:
+    """A release (the latest by default), or the pool without its retired and rejected cases."""
+    if not draft:
+        release = load_release(workspace, version)
+        present = {case.id for case in release.cases}
+        quick = [name for name in release.manifest.quick if name in present]
+        return Selection(release.cases, release.manifest.version, False, quick)
+    if version:
+        raise InputError("Give a version or --draft, not both.")
+    from goldlist.logs.weights import assign_weights
+
+    pool = [case for case in read_pool(workspace) if not case.retired]
+    standing = standings(workspace, pool)
+    cases, _ = assign_weights([case for case in pool if standing[case.id].status != "rejected"])
+    if not cases:
+        raise InputError("The pool has no case that is not retired or rejected. Add some: goldlist build")
+    previous = load_release(workspace).manifest.quick if versions(workspace) else []
+    return Selection(cases, None, True, quick_tier([case for case in cases if case.labelled], previous))

@@ -1,0 +1,1 @@
+"""Review: one decision log, fed from the terminal, spreadsheets and Argilla."""

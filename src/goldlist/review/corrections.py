@@ -1,0 +1,107 @@
+"""Turns what a reviewer typed into changes to a case, and checks a corrected answer against its evidence."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, get_args
+
+from goldlist.errors import InputError
+from goldlist.records.case import DIFFICULTIES, Case, Outcome
+from goldlist.review.standing import with_fields
+from goldlist.text import fold, language, terms
+
+EDITABLE = ("question", "answer", "alternatives", "criteria", "outcome", "type", "difficulty", "scenario")
+OUTCOMES: tuple[str, ...] = get_args(Outcome)
+
+_LISTS = ("alternatives", "criteria")
+_CHOICES = {"outcome": OUTCOMES, "difficulty": DIFFICULTIES}
+_NUMBER = re.compile(r"(?<![\d.a-z_-])\d+(?:[.,]\d+)*")
+_STEP = re.compile(r"(?:^|(?<=[\s:：;；。]))\(?\d{1,2}(?:[.)]\s|[、）])")
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Why a corrected answer may not follow from its evidence."""
+
+    message: str
+    contradiction: bool
+    """The answer and the evidence give different figures, so someone must look again."""
+
+
+def as_text(case: Case, name: str) -> str:
+    """An editable field as a reviewer sees it. A list has one item a line."""
+    value = getattr(case, name)
+    return "\n".join(value) if name in _LISTS else value or ""
+
+
+def revise(case: Case, typed: Mapping[str, str]) -> Case:
+    """The case with a reviewer's edits. Text that differs only in white space is no edit."""
+    changes: dict[str, Any] = {}
+    for name in EDITABLE:
+        if name not in typed or same_text(typed[name], as_text(case, name)):
+            continue
+        text = typed[name].replace("\r\n", "\n").strip()
+        if name in _LISTS:
+            changes[name] = [line.strip() for line in text.splitlines() if line.strip()]
+        elif name == "answer":
+            changes[name] = text or None
+        elif name == "question":
+            if not text:
+                raise InputError("the question is empty")
+            changes[name] = text
+        elif text and fold(text) != fold(as_text(case, name)):
+            if name in _CHOICES and fold(text) not in _CHOICES[name]:
+                raise InputError(f"the {name} '{text}' is not one of {', '.join(_CHOICES[name])}")
+            changes[name] = text if name == "scenario" else fold(text)
+    return with_fields(case, {**_implied(case, changes), **changes})
+
+
+def same_text(one: str, other: str) -> bool:
+    return one.split() == other.split()
+
+
+def differences(before: Case, after: Case) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The old and the new values of the fields that differ."""
+    old, new = before.model_dump(mode="json"), after.model_dump(mode="json")
+    names = [name for name in old if old[name] != new[name]]
+    return {name: old[name] for name in names}, {name: new[name] for name in names}
+
+
+def check_answer(before: Case, after: Case) -> Doubt | None:
+    """Compare the figures and words of a corrected answer with the quotes. No model is involved."""
+    if not after.answer or after.answer == before.answer or not after.evidence:
+        return None
+    quotes = " ".join(span.quote for span in after.evidence)
+    known = f"{quotes} {after.question} {before.answer or ''}"
+    added = _numbers(after.answer) - _numbers(known)
+    if added:
+        message = f"The corrected answer says {', '.join(sorted(added))}, which the evidence does not."
+        return Doubt(message, contradiction=bool(_numbers(quotes) - _numbers(after.answer)))
+    own = set(terms(after.answer))
+    comparable = (language(after.answer) == "zh") == (language(quotes) == "zh")
+    if comparable and len(own & set(terms(known))) * 3 < len(own):
+        return Doubt("Few words of the corrected answer are in the evidence.", contradiction=False)
+    return None
+
+
+def _numbers(text: str) -> set[str]:
+    return {number.replace(",", "") for number in _NUMBER.findall(_STEP.sub(" ", fold(text)))}
+
+
+def _implied(case: Case, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """What must change along with the edits, so that answer, outcome and type do not contradict each other."""
+    outcome = changes.get("outcome")
+    if outcome is None and changes.get("type") == "unanswerable":
+        outcome = "abstain"
+    elif outcome is None and changes.get("answer") and not case.answer and case.outcome == "abstain":
+        outcome = "answer"
+    if outcome in (None, case.outcome):
+        return {}
+    implied: dict[str, Any] = {"outcome": outcome}
+    if outcome == "abstain":
+        implied |= {"answer": None, "alternatives": [], "evidence": []}
+        if case.type != "adversarial":
+            implied["type"] = "unanswerable"
+    elif case.type == "unanswerable":
+        implied["type"] = "factual"
+    return implied

@@ -1,0 +1,197 @@
+"""The review spreadsheet: its rows on the way out, and reviewers' responses on the way back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from goldlist.errors import InputError
+from goldlist.records.case import DIFFICULTIES, TYPES, Case
+from goldlist.records.decision import Decision, Reason
+from goldlist.records.document import Document
+from goldlist.review import presentation
+from goldlist.review.corrections import EDITABLE, OUTCOMES, as_text, revise
+from goldlist.review.queue import Task
+from goldlist.review.recording import Response, Ticket
+from goldlist.review.sheet_memory import SheetMemory
+from goldlist.review.standing import versions_of
+from goldlist.tables import Columns, Row, read_rows, write_rows
+from goldlist.tables.columns import key
+from goldlist.tables.names import NAMES
+from goldlist.text import fold
+
+_ALWAYS = ("id", "question", "answer", "verdict", "reason", "note")
+_COLUMNS = Columns(
+    {
+        **{name: (name,) for name in EDITABLE},
+        **{name: NAMES[name] for name in ("id", "question", "type", "difficulty", "scenario", "verdict")},
+        "answer": ("answer", "答案", "标准答案"),
+        "reason": ("reason", "原因", "理由"),
+        "note": ("note", *NAMES["comment"]),
+        "content_hash": ("content_hash",),
+    }
+)
+_VERDICTS: dict[Literal["approve", "reject"], str] = {
+    "approve": "approve approved accept accepted ok yes y true ✓ ✔ √ 通过 批准 同意 接受 采纳 是 通過",
+    "reject": "reject rejected no n false ✗ ✘ × 拒绝 驳回 不通过 未通过 不同意 不采纳 否 拒絕 駁回 不通過",
+}
+_CHINESE_REASONS: dict[Reason, str] = {
+    "wrong_answer": "答案错误",
+    "unsupported": "证据不足",
+    "unclear": "问题不清",
+    "unrealistic": "不真实",
+    "duplicate": "重复",
+    "personal_data": "个人信息",
+    "other": "其他",
+}
+_VERDICT_OF = {word: verdict for verdict, spellings in _VERDICTS.items() for word in spellings.split()}
+_REASON_OF = {
+    key(spelling): reason
+    for reason, label in presentation.REASONS.items()
+    for spelling in (reason, label, _CHINESE_REASONS[reason])
+}
+
+
+@dataclass
+class Sheet:
+    """What a filled-in sheet says."""
+
+    responses: list[Response] = field(default_factory=list)
+    blank: int = 0
+    """Rows with no verdict."""
+    edited_rejections: list[str] = field(default_factory=list)
+    """The places of rejected rows whose cells were edited too."""
+
+
+def write_sheet(path: Path, tasks: Sequence[Task], documents: Mapping[str, Document]) -> None:
+    rows = [_row(task, documents) for task in tasks]
+    optional = ("attention", "history", "alternatives", "tool_calls")
+    unused = [name for name in optional if not any(row[name] for row in rows)]
+    choices = {
+        "verdict": list(_VERDICTS),
+        "reason": list(presentation.REASONS.values()),
+        "outcome": OUTCOMES,
+        "difficulty": DIFFICULTIES,
+    }
+    if all(task.case.type in TYPES for task in tasks):
+        choices["type"] = TYPES
+    kept = [{name: cell for name, cell in row.items() if name not in unused} for row in rows]
+    write_rows(path, kept, columns=() if rows else _ALWAYS, choices=choices)
+
+
+def holds_work(path: Path) -> bool:
+    """Whether writing over the file could lose something: it has verdicts, or is no review sheet at all."""
+    try:
+        rows = read_rows(path, expect=_COLUMNS.expect)
+        return any(not _COLUMNS.has(row, "verdict") or _COLUMNS.text(row, "verdict") for row in rows)
+    except InputError:
+        return path.stat().st_size > 0
+
+
+def read_sheet(
+    path: Path,
+    reviewer: str,
+    pool: Mapping[str, Case],
+    history: Mapping[str, list[Decision]],
+    memory: SheetMemory,
+) -> Sheet:
+    """Raises InputError, naming every row whose meaning is in doubt, rather than import a part."""
+    sheet, problems = Sheet(), []
+    first: dict[str, tuple[Row, Response]] = {}
+    owners = {fold(case.question): case.id for case in pool.values()}
+    for row in read_rows(path, expect=_COLUMNS.expect):
+        for name in ("id", "verdict"):
+            if not _COLUMNS.has(row, name):
+                raise _COLUMNS.missing(row, name)
+        try:
+            response, edited = _response(row, reviewer, pool, history, memory, owners)
+        except InputError as error:
+            problems.append(f"{row.place}: {error}")
+            continue
+        if response is None:
+            sheet.blank += 1
+            continue
+        earlier, same = first.setdefault(response.case, (row, response))
+        if same != response:
+            problems.append(
+                f"{row.place}: {row.unit} {earlier.line} says something else about {response.case}"
+            )
+        elif earlier is row:
+            sheet.responses.append(response)
+            if edited and response.verdict == "reject":
+                sheet.edited_rejections.append(row.place)
+    if problems:
+        more = [f"… and {len(problems) - 20} more"] if len(problems) > 20 else []
+        raise InputError(
+            "\n  ".join(["Nothing was imported. Fix these and import again:", *problems[:20], *more])
+        )
+    return sheet
+
+
+def _row(task: Task, documents: Mapping[str, Document]) -> dict[str, str]:
+    case = task.case
+    quotes = [
+        f"{' '.join(f'{part.before}【{part.quote}】{part.after}'.split())}\n({part.source})"
+        for part in presentation.excerpts(case, documents)
+    ]
+    return {
+        "id": case.id,
+        "question": case.question,
+        "answer": as_text(case, "answer"),
+        "verdict": "",
+        "evidence": "\n\n".join(quotes),
+        "attention": "\n".join(presentation.warnings(task)),
+        "reason": "",
+        "note": "",
+        "history": presentation.conversation(case),
+        **{name: as_text(case, name) for name in ("outcome", "criteria", "alternatives")},
+        "tool_calls": "\n".join(presentation.tool_calls(case)),
+        **{name: as_text(case, name) for name in ("type", "difficulty", "scenario")},
+        "source": case.source,
+        "content_hash": str(task.ticket),
+    }
+
+
+def _response(
+    row: Row,
+    reviewer: str,
+    pool: Mapping[str, Case],
+    history: Mapping[str, list[Decision]],
+    memory: SheetMemory,
+    owners: Mapping[str, str],
+) -> tuple[Response | None, bool]:
+    """The row's response, None without a verdict, and whether its cells were edited."""
+    name, word = _COLUMNS.text(row, "id") or "", _COLUMNS.text(row, "verdict") or ""
+    verdict = _VERDICT_OF.get(fold(word).rstrip(".。!\ufe0f"))
+    if word and verdict is None:
+        raise InputError(f"the verdict '{word}' is unknown. Write approve or reject (通过, 拒绝), or nothing")
+    if verdict and not name:
+        raise InputError("a verdict with no id. To add a case, use: goldlist import FILE")
+    typed = {field: _COLUMNS.text(row, field) or "" for field in EDITABLE if _COLUMNS.has(row, field)}
+    ticket, edited = Ticket("0" * 16), False
+    if case := pool.get(name):
+        own = history.get(name, [])
+        if cell := _COLUMNS.text(row, "content_hash"):
+            if (carried := Ticket.parse(cell)) is None:
+                raise InputError(f"the content_hash '{cell}' was changed. Restore it, or export again")
+            ticket = carried
+        else:
+            ticket = memory.ticket(case, own, typed)
+        seen = versions_of(case, own).get(ticket.content_hash)
+        asked = fold(typed.get("question", ""))
+        if owners.get(asked, name) != name and asked != fold((seen or case).question):
+            raise InputError(
+                f"the question belongs to {owners[asked]}, not {name}. Were only some columns sorted?"
+            )
+        edited = seen is not None and revise(seen, typed) != seen
+    reason, note = _COLUMNS.text(row, "reason") or "", _COLUMNS.text(row, "note") or ""
+    if verdict is None:
+        if edited:
+            raise InputError(
+                "the case was edited but has no verdict. Write approve to take the edit, or undo it"
+            )
+        return None, False
+    code = _REASON_OF.get(key(reason))
+    if reason and code is None:
+        code, note = "other", f"{reason} {note}".strip()
+    return Response(name, ticket, reviewer, verdict, typed, code, note), edited

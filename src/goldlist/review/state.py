@@ -1,0 +1,110 @@
+"""The decision log of a workspace: where cases stand, and the decisions that other stages make."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from goldlist.errors import InputError
+from goldlist.records.base import digest
+from goldlist.records.case import Case
+from goldlist.records.decision import Decision, Reason, now
+from goldlist.review.standing import Standing, in_force, standing_of
+from goldlist.workspace import Workspace
+from goldlist.workspace.files import append_records, read_records
+from goldlist.workspace.pool import read_pool
+
+__all__ = ["Standing", "approve", "histories", "rejection_lessons", "reopen", "reopen_all", "standings"]
+
+_LESSONS: dict[Reason | None, str] = {
+    "wrong_answer": "Answers were wrong or incomplete: give exactly what the passage says, with its conditions.",
+    "unsupported": "Quotes did not support the answers: quote the words that state the whole answer.",
+    "unclear": "Questions were unclear without the page: name the product, feature or situation.",
+    "unrealistic": "Questions were trivial or unnatural: ask what a user with a real task would ask.",
+    "duplicate": "Questions repeated others: ask about a different fact each time.",
+    "personal_data": "Cases held personal data: leave out names, addresses and account details.",
+}
+
+
+def histories(workspace: Workspace) -> defaultdict[str, list[Decision]]:
+    """The decisions in force by case id, oldest first."""
+    found = defaultdict(list)
+    for decision in in_force(read_records(workspace.decisions, Decision)):
+        found[decision.case].append(decision)
+    return found
+
+
+def standings(workspace: Workspace, cases: Iterable[Case]) -> dict[str, Standing]:
+    history, approvals = histories(workspace), workspace.config.review.approvals
+    return {case.id: standing_of(case, history[case.id], approvals) for case in cases}
+
+
+def reviewer_name(name: str) -> str:
+    if not name.strip():
+        raise InputError("The reviewer's name is empty. Every decision is recorded under a person's name.")
+    return " ".join(name.split())
+
+
+def approve(workspace: Workspace, cases: Iterable[Case], reviewer: str) -> None:
+    """Record that a person approved these cases as they are now. Saying it twice adds nothing."""
+    reviewer, cases, at = reviewer_name(reviewer), list(cases), now()
+    with workspace.lock():
+        standing, added = standings(workspace, cases), []
+        for case in cases:
+            vote = standing[case.id].vote_of(reviewer)
+            if vote is None or vote.backs != case.content_hash:
+                added.append(
+                    Decision(
+                        id=digest([case.id, reviewer, at.isoformat()]),
+                        case=case.id,
+                        content_hash=case.content_hash,
+                        verdict="approve",
+                        reviewer=reviewer,
+                        at=at,
+                        via="import",
+                        reopenings=standing[case.id].reopenings,
+                    )
+                )
+        append_records(workspace.decisions, added)
+
+
+def reopen(workspace: Workspace, case: Case, reason: str) -> bool:
+    """Void the verdicts on a case and show reviewers why. False if that was done before, for this reason."""
+    return bool(reopen_all(workspace, [(case, reason)]))
+
+
+def reopen_all(workspace: Workspace, reasons: Iterable[tuple[Case, str]]) -> list[Case]:
+    """`reopen` for many cases in one write. Returns those that were sent back now."""
+    with workspace.lock():
+        history, added, reopened = histories(workspace), [], []
+        for case, reason in reasons:
+            earlier = [decision for decision in history[case.id] if decision.verdict == "reopen"]
+            decision = Decision(
+                id=digest([case.id, case.content_hash, reason]),  # the same on every branch
+                case=case.id,
+                content_hash=case.content_hash,
+                verdict="reopen",
+                reviewer="goldlist",
+                via="goldlist",
+                reopenings=len(earlier),
+                note=reason,
+            )
+            if all(decision.id != other.id for other in earlier):
+                history[case.id].append(decision)
+                added.append(decision)
+                reopened.append(case)
+        append_records(workspace.decisions, added)
+    return reopened
+
+
+def rejection_lessons(workspace: Workspace, limit: int = 6) -> list[str]:
+    """What to tell a writer about rejected synthetic cases: the commonest reasons, then recent comments."""
+    written = [case for case in read_pool(workspace) if case.source == "synthetic"]
+    rejected = [found for found in standings(workspace, written).values() if found.status == "rejected"]
+    votes = sorted((vote for found in rejected for vote in found.settled_by), key=lambda vote: vote.at)
+    reasons = Counter(vote.reason for vote in votes if vote.reason in _LESSONS)
+    advice = [_LESSONS[reason] for reason, _ in reasons.most_common(limit // 2)]
+    comments = [
+        f"A reviewer rejected a case, saying: {' '.join(vote.note.split())[:160]}"
+        for vote in reversed(votes)
+        if vote.note and vote.reason != "personal_data"
+    ]
+    return list(dict.fromkeys(advice + comments))[:limit]

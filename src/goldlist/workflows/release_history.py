@@ -1,0 +1,146 @@
+"""`log`, `diff` and `verify`."""
+
+from collections import Counter
+from datetime import datetime
+from typing import Any
+
+from pydantic import Field
+
+from goldlist.errors import CheckError
+from goldlist.records.base import Record, Summary
+from goldlist.records.manifest import Change, Manifest
+from goldlist.releases.changes import compare_lists, only_bookkeeping
+from goldlist.releases.store import find_version, load_release, read_lines, versions
+from goldlist.review.corrections import differences
+from goldlist.review.state import histories
+from goldlist.workflows.review import some
+from goldlist.workspace import Workspace
+from goldlist.workspace.pool import purged_ids, read_pool
+
+
+class LogEntry(Record):
+    version: str
+    created: datetime
+    reason: str
+    content_hash: str
+    cases: int
+    added: int
+    changed: int
+    retired: int
+    reviewers: list[str]
+    why: dict[str, dict[str, int]]
+    """For `added`, `changed` and `retired`, how many cases had each reason."""
+
+
+class ReleaseLog(Summary):
+    releases: list[LogEntry]
+    """Newest first."""
+
+
+class CaseChange(Record):
+    id: str
+    question: str
+    why: str
+    before: dict[str, Any] = Field(default_factory=dict)
+    after: dict[str, Any] = Field(default_factory=dict)
+
+
+class ReleaseDiff(Summary):
+    old: str
+    new: str
+    added: list[CaseChange]
+    changed: list[CaseChange]
+    retired: list[CaseChange]
+    reweighted: int
+    """Cases of which only the weight or provenance changed."""
+
+
+class Verification(Summary):
+    intact: list[str]
+    problems: list[str]
+    purged: int
+    """Cases that have a tombstone."""
+
+
+def release_log(workspace: Workspace) -> ReleaseLog:
+    """List the releases, with what each added, changed and retired, and why."""
+    entries = [_entry(read_lines(workspace, version)[0]) for version in reversed(versions(workspace))]
+    if len(entries) > 1:
+        return ReleaseLog(releases=entries, next=f"goldlist diff {entries[1].version} {entries[0].version}")
+    return ReleaseLog(releases=entries, next="goldlist run" if entries else 'goldlist release -m "REASON"')
+
+
+def release_diff(workspace: Workspace, old: str, new: str | None = None) -> ReleaseDiff:
+    """Show the cases that were added, changed and retired between two releases. `new` defaults to the latest."""
+    old, new = find_version(workspace, old), find_version(workspace, new)
+    before, after = (load_release(workspace, version).cases for version in (old, new))
+    names = versions(workspace)
+    first, last = sorted((names.index(old), names.index(new)))
+    steps: dict[str, list[tuple[str, Change]]] = {}
+    for version in names[first + 1 : last + 1]:
+        for change in read_lines(workspace, version)[0].changes:
+            if not only_bookkeeping(change):
+                steps.setdefault(change.id, []).append((version, change))
+    diff = ReleaseDiff(old=old, new=new, added=[], changed=[], retired=[], reweighted=0)
+    was, now = {case.id: case for case in before}, {case.id: case for case in after}
+    for change in compare_lists(before, after):
+        if only_bookkeeping(change):
+            diff.reweighted += 1
+            continue
+        why = "; ".join(f"{version}: {step.why}" for version, step in steps.get(change.id, []))
+        shown = CaseChange(id=change.id, question=(now.get(change.id) or was[change.id]).question, why=why)
+        if change.kind == "changed":
+            shown.before, shown.after = differences(was[change.id], now[change.id])
+        getattr(diff, change.kind).append(shown)
+    return diff
+
+
+def verify(workspace: Workspace) -> Verification:
+    """Check that every release is as it was written and follows from the one before."""
+    read_pool(workspace)
+    histories(workspace)
+    purged, names = purged_ids(workspace), versions(workspace)
+    manifests: dict[str, Manifest] = {}
+    problems = []
+    for version in names:
+        try:
+            manifest, lines = read_lines(workspace, version)
+        except CheckError as error:
+            problems.append(str(error))
+            continue
+        parent = manifests.get(manifest.parent or "")
+        if manifest.parent and manifest.parent not in names:
+            problems.append(
+                f"{manifest.parent}, from which {version} was made, is missing. Restore it from git."
+            )
+        elif parent and parent.content_hash != manifest.parent_hash:
+            problems.append(
+                f"{version} was made from another {parent.version} than this one. If two branches each made a "
+                f"{parent.version}, restore the one from the branch that made {version}."
+            )
+        elif back := sorted(purged & lines.keys()):
+            problems.append(f"{version} holds purged cases, as after a merge. Purge them again: {some(back)}")
+        else:
+            manifests[version] = manifest
+    return Verification(
+        status="failed" if problems else "done", intact=list(manifests), problems=problems, purged=len(purged)
+    )
+
+
+def _entry(manifest: Manifest) -> LogEntry:
+    why: dict[str, Counter[str]] = {"added": Counter(), "changed": Counter(), "retired": Counter()}
+    for change in manifest.changes:
+        if not only_bookkeeping(change):
+            why[change.kind][change.why] += 1
+    return LogEntry(
+        version=manifest.version,
+        created=manifest.created,
+        reason=manifest.reason,
+        content_hash=manifest.content_hash,
+        cases=manifest.size,
+        added=why["added"].total(),
+        changed=why["changed"].total(),
+        retired=why["retired"].total(),
+        reviewers=list(manifest.reviewers),
+        why={kind: dict(reasons.most_common()) for kind, reasons in why.items()},
+    )

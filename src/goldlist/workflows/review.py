@@ -1,0 +1,144 @@
+"""`review status`, and what every way of reviewing shares."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from goldlist.errors import InputError
+from goldlist.records.base import Record, Summary
+from goldlist.review.agreement import independent_verdicts, krippendorff_alpha
+from goldlist.review.queue import Task, review_tasks
+from goldlist.review.recording import Recorded
+from goldlist.review.standing import VOTES
+from goldlist.workspace import Workspace
+
+if TYPE_CHECKING:
+    from goldlist.corpus import Corpus
+
+
+class Acceptance(Record):
+    approved: int
+    corrected: int
+    """Those of the approved cases that a reviewer had to correct."""
+    rejected: int
+    rate: float
+    """Approved, as a share of approved and rejected."""
+
+
+class ReviewStatus(Summary):
+    cases: int
+    """In the pool and not retired."""
+    approved: int
+    rejected: int
+    disputed: int
+    pending: int
+    unlabelled: int
+    """Cases that are not rejected and have no answer yet."""
+    second_looks: int
+    """Decided cases that were drawn for a second reviewer, who has yet to see them."""
+    reviewers: dict[str, int]
+    """How many cases each person has given a verdict on."""
+    reviewed_twice: int
+    agreement: float | None
+    """The share of the cases reviewed twice that got the same verdict."""
+    alpha: float | None
+    """Krippendorff's alpha over approve, correct and reject. Null when it is undefined."""
+    by_source: dict[str, Acceptance]
+    by_type: dict[str, Acceptance]
+    reasons: dict[str, int]
+    """Rejected cases by reason."""
+
+
+def review_status(workspace: Workspace) -> ReviewStatus:
+    """Show how far review has come, how well reviewers agree, and what they accept and reject."""
+    tasks = review_tasks(workspace)
+    states = Counter(task.standing.status for task in tasks)
+    units = independent_verdicts(decision for task in tasks for decision in task.history)
+    people = Counter(
+        name for task in tasks for name in {vote.reviewer for vote in task.history if vote.verdict in VOTES}
+    )
+    reasons = Counter(
+        task.standing.settled_by[0].reason or "not_given"
+        for task in tasks
+        if task.standing.status == "rejected"
+    )
+    return ReviewStatus(
+        cases=len(tasks),
+        approved=states["approved"],
+        rejected=states["rejected"],
+        disputed=states["disputed"],
+        pending=states["pending"],
+        unlabelled=sum(not task.case.labelled and task.standing.status != "rejected" for task in tasks),
+        second_looks=sum(task.wants_second_look for task in tasks),
+        reviewers=dict(people.most_common()),
+        reviewed_twice=len(units),
+        agreement=sum(len(set(unit)) == 1 for unit in units) / len(units) if units else None,
+        alpha=krippendorff_alpha(units),
+        by_source=_acceptance(tasks, "source"),
+        by_type=_acceptance(tasks, "type"),
+        reasons=dict(reasons.most_common()),
+        next=next_step(tasks, "goldlist review"),
+    )
+
+
+def next_step(tasks: Sequence[Task], review_more: str) -> str:
+    if any(task.undecided for task in tasks):
+        return review_more
+    if any(task.standing.status == "approved" for task in tasks):
+        return 'goldlist release -m "REASON"'
+    return "goldlist build --size N"
+
+
+def corpus_if_readable(workspace: Workspace, notes: list[str], otherwise: str) -> "Corpus | None":
+    """Reviewing and releasing also work on a machine that lacks the documents."""
+    if not workspace.config.corpus.path:
+        return None
+    from goldlist.corpus import load_corpus
+
+    try:
+        return load_corpus(workspace)
+    except InputError as error:
+        notes.append(f"The documents could not be read, so {otherwise}. {error}")
+        return None
+
+
+def explain(recorded: Recorded, again: str) -> None:
+    """Add a note for each kind of response that did not simply count. `again` hands cases out anew."""
+    kinds = {
+        f"Changed or reopened since the reviewer saw them, so not approved ({again})": recorded.outdated,
+        "Not in the pool, so left out": recorded.unknown,
+        "Approved with no answer, so still waiting (write one, or set the outcome)": recorded.unlabelled,
+        f"Reviewers disagree ({again} shows both views)": recorded.disputed,
+    }
+    recorded.notes += [f"{what}: {some(ids)}." for what, ids in kinds.items() if ids]
+    for name, doubt in recorded.unsupported.items():
+        fate = (
+            "It is back in review with the correction." if name in recorded.returned else "It stays approved."
+        )
+        recorded.notes.append(f"{name}: {doubt} {fate}")
+
+
+def some(names: Sequence[str], limit: int = 5) -> str:
+    """As in `a, b and 3 more`."""
+    unique = list(dict.fromkeys(names))
+    return ", ".join(unique[:limit]) + (f" and {len(unique) - limit:,} more" if len(unique) > limit else "")
+
+
+def _acceptance(tasks: Sequence[Task], category: str) -> dict[str, Acceptance]:
+    groups: dict[str, Counter[str]] = {}
+    for task in tasks:
+        if not task.undecided:
+            tally = groups.setdefault(getattr(task.case, category), Counter())
+            tally[task.standing.status] += 1
+            current = task.case.content_hash
+            corrected = any(decision.corrected_hash == current for decision in task.history)
+            tally["corrected"] += corrected and task.standing.status == "approved"
+    return {
+        name: Acceptance(
+            approved=tally["approved"],
+            corrected=tally["corrected"],
+            rejected=tally["rejected"],
+            rate=tally["approved"] / (tally["approved"] + tally["rejected"]),
+        )
+        for name, tally in sorted(groups.items())
+    }

@@ -1,0 +1,94 @@
+"""`review export` and `review import`."""
+
+import shlex
+from pathlib import Path
+
+from goldlist.errors import InputError
+from goldlist.records.base import Summary
+from goldlist.review.queue import review_tasks
+from goldlist.review.recording import Recorded, record
+from goldlist.review.sheet import holds_work, read_sheet, write_sheet
+from goldlist.review.sheet_memory import SheetMemory
+from goldlist.review.state import histories, reviewer_name
+from goldlist.tables import check_writable
+from goldlist.workflows.review import corpus_if_readable, explain, next_step, some
+from goldlist.workspace import Workspace
+from goldlist.workspace.pool import read_pool
+
+
+class SheetExport(Summary):
+    file: Path
+    cases: int
+    disputed: int
+
+
+class SheetImport(Recorded):
+    blank: int = 0
+    """Rows with no verdict."""
+
+
+def review_export(
+    workspace: Workspace,
+    file: Path,
+    *,
+    reviewer: str | None = None,
+    limit: int | None = None,
+    everything: bool = False,
+) -> SheetExport:
+    """Write the cases that wait for review to an XLSX or CSV file, most urgent first.
+
+    With `reviewer`, the sheet leaves out what that person has judged and adds their second looks.
+    With `everything`, it also holds the cases that are decided.
+    """
+    file, notes = Path(file), list[str]()
+    check_writable(file)
+    if limit is not None and limit < 1:
+        raise InputError("The limit must be 1 or more.")
+    if file.exists() and not SheetMemory.load(workspace).was_imported(file) and holds_work(file):
+        raise InputError(
+            f"{file} holds verdicts that were not imported, or is no review sheet. "
+            "Import it, delete it or choose another name."
+        )
+    reviewer = reviewer_name(reviewer) if reviewer is not None else None
+    tasks = review_tasks(workspace, [reviewer] if reviewer else [])
+    chosen = [task for task in tasks if everything or task.open_to(reviewer)][:limit]
+    corpus = corpus_if_readable(workspace, notes, "quotes are shown alone") if chosen else None
+    write_sheet(file, chosen, corpus.documents if corpus else {})
+    with workspace.lock():
+        memory = SheetMemory.load(workspace)
+        memory.note_export(chosen)
+        memory.save(workspace)
+    back = f"goldlist review import {shlex.quote(str(file))} --reviewer {shlex.quote(reviewer or 'NAME')}"
+    return SheetExport(
+        file=file,
+        cases=len(chosen),
+        disputed=sum(task.standing.status == "disputed" for task in chosen),
+        notes=notes,
+        next=back if chosen else next_step(tasks, "goldlist review status"),
+    )
+
+
+def review_import(workspace: Workspace, file: Path, *, reviewer: str) -> SheetImport:
+    """Record the verdicts and corrections in a filled-in sheet. Importing it again adds nothing."""
+    file, reviewer = Path(file), reviewer_name(reviewer)
+    with workspace.lock():
+        pool, memory = {case.id: case for case in read_pool(workspace)}, SheetMemory.load(workspace)
+        sheet = read_sheet(file, reviewer, pool, histories(workspace), memory)
+        if sheet.responses and not any(response.case in pool for response in sheet.responses):
+            strangers = some([response.case for response in sheet.responses])
+            raise InputError(
+                f"{file}: no id is in this pool ({strangers}). Is the sheet from another workspace?"
+            )
+        recorded, _ = record(workspace, sheet.responses, "sheet")
+        memory.note_import(file)
+        memory.save(workspace)
+    summary = SheetImport(**recorded.model_dump(), blank=sheet.blank)
+    explain(summary, "goldlist review export")
+    if sheet.edited_rejections:
+        summary.notes.append(f"Edits to rejected rows were not made: {some(sheet.edited_rejections, 3)}.")
+    if not sheet.responses:
+        summary.notes.append(
+            f"{file} has no verdict. Write approve or reject in the verdict column, and save."
+        )
+    summary.next = next_step(review_tasks(workspace), "goldlist review status")
+    return summary
