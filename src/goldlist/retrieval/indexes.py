@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from goldlist.text import terms
+from goldlist.retrieval.vocabulary import search_terms
 
 if TYPE_CHECKING:
     from goldlist.embedding import Vectors
@@ -22,22 +22,17 @@ _QUERIES_AT_ONCE = 128
 class TermIndex:
     def __init__(self, texts: Sequence[str]) -> None:
         import bm25s
-        from bm25s.stopwords import STOPWORDS_EN
 
-        self._common = frozenset(STOPWORDS_EN)
-        documents = [self._terms(text) for text in texts]
+        documents = [search_terms(text) for text in texts]
         self._bm25 = bm25s.BM25() if any(documents) else None
         if self._bm25:
             self._bm25.index(documents, show_progress=False)
 
     def rank(self, query: str, depth: int) -> Ranking:
         """Only texts that share a term with the query."""
-        if not self._bm25 or not (wanted := self._terms(query)):
+        if not self._bm25 or not (wanted := search_terms(query)):
             return {}
         return {at: score for at, score in best(self._bm25.get_scores(wanted), depth).items() if score > 0}
-
-    def _terms(self, text: str) -> list[str]:
-        return [term for term in terms(text) if term not in self._common]
 
 
 def nearest(queries: "Vectors", vectors: "Vectors", depth: int) -> list[Ranking]:

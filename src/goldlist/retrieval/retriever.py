@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from goldlist import progress
 from goldlist.config.retrieval import RetrievalSettings
+from goldlist.records.case import Case
 from goldlist.records.document import Hit, Passage
 from goldlist.retrieval.chunking import chunk
 
@@ -131,3 +132,8 @@ def search_text(passage: Passage) -> str:
     """What is indexed: the passage under the headings that it does not repeat."""
     above = [heading for heading in passage.headings if heading not in passage.text[:200]]
     return "\n".join([*above, passage.text])
+
+
+def query_of(case: Case) -> str:
+    """The question after the user's earlier turns, which a follow-up needs to make sense."""
+    return "\n".join([*(turn.content for turn in case.history if turn.role == "user"), case.question])
