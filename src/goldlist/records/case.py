@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from goldlist.records.base import Record, digest
 from goldlist.records.incident import Incident
 from goldlist.records.traffic import Draw
-from goldlist.text import fold, words
+from goldlist.text import fold, wording
 
 Source = Literal["log", "synthetic", "expert", "reflow"]
 Difficulty = Literal["easy", "medium", "hard"]
@@ -55,12 +55,16 @@ class Provenance(Record):
 
     origin: str | None = None
     """The file and line that the case was read from."""
+    imported: str | None = None
+    """A hash of the row as it was read, by which a later import knows whether the row changed."""
     model: str | None = None
     """The model that wrote the question or drafted the answer."""
     checker: str | None = None
     """The model that checked it."""
     doubts: list[str] = Field(default_factory=list)
     """Why a reviewer should look closely."""
+    ruled_out: list[str] = Field(default_factory=list)
+    """For an unanswerable case, hashes of the text that resembles an answer and is known not to be one."""
     draws: list[Draw] = Field(default_factory=list)
     incident: Incident | None = None
 
@@ -121,7 +125,7 @@ class Case(Record):
                 self.criteria,
                 self.outcome,
                 [[call.name, call.arguments] for call in self.tool_calls],
-                sorted({(span.hop, " ".join(words(span.quote))) for span in self.evidence}),
+                sorted({(span.hop, wording(span.quote)) for span in self.evidence}),
             ]
         )
 

@@ -30,6 +30,7 @@ class Workspace:
         self.pool = self.root / "data" / "pool.jsonl"
         self.rejected = self.root / "data" / "rejected.jsonl"
         self.purged = self.root / "data" / "purged.jsonl"
+        self.documents = self.root / "data" / "documents.jsonl"
         self.releases = self.root / "data" / "releases"
         self.baseline = self.root / "data" / "baseline"
         self.runs = self.root / "data" / "runs"
@@ -55,6 +56,14 @@ class Workspace:
     def path(self, setting: str) -> Path:
         """Where a path in the settings points."""
         return (self.root / Path(setting).expanduser()).resolve()
+
+    def check_output(self, path: Path) -> None:
+        """Refuse to write over the workspace's own files, or over its inputs."""
+        own = [self.root / CONFIG_NAME, self.guidelines, self.decisions, self.pool, self.rejected, self.purged]
+        own += [self.documents, self.releases, self.baseline, self.store]
+        own += map(self.path, [*self.config.logs.files, *self.config.expert.files])
+        if any(path.resolve().is_relative_to(place) for place in own):
+            raise InputError(f"{path} belongs to the workspace. Name another place to write to.")
 
     @contextmanager
     def lock(self) -> Iterator[None]:
