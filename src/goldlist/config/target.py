@@ -15,7 +15,7 @@ class TargetSettings(Record):
     """The system under test."""
 
     use: str = REFERENCE
-    """`reference` (built in), a URL, `openai:MODEL`, `FILE.py:FUNCTION`, `MODULE:FUNCTION` or a file of answers."""
+    """reference (built in), a URL, openai:MODEL, FILE.py:FUNCTION, MODULE:FUNCTION or a file of answers."""
     version: str | None = None
     """The system's version, recorded with each run; `--system-version` overrides it."""
     concurrency: int = Field(default=8, ge=1)
@@ -27,7 +27,7 @@ class TargetSettings(Record):
     headers: dict[str, str] = Field(default_factory=dict)
     """Secrets come from the environment, as in `{ Authorization = "Bearer ${APP_TOKEN}" }`."""
     body: dict[str, Any] = Field(default_factory=dict)
-    """The JSON to send, with {question}, {history}, {messages}, {id} or {session}. Default: question, history."""
+    """The JSON to send, with {question}, {history}, {messages}, {id} or {session} in its values."""
     answer: str | None = None
     """Where the reply holds the answer, as in `data.text`. Usual names are found without it."""
     contexts: str | None = None

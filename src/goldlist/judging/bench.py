@@ -49,7 +49,7 @@ class Bench:
         return sum((judge.estimate(items, wanted) for panel in self._tiers for judge in panel), Usage())
 
     def _merge(self, by_judge: dict[str, Sheet]) -> Sheet:
-        """The mean of the judges' scores. One judge's failure fails the metric: the rest are another panel."""
+        """The mean of the judges' scores. One judge's failure fails the metric."""
         sheets = list(by_judge.values())
         if len(sheets) == 1:
             return sheets[0]
@@ -59,7 +59,9 @@ class Bench:
         for metric in dict.fromkeys(metric for sheet in sheets for metric in sheet.scores):
             if metric in merged.errors:
                 continue
-            scores = {name: sheet.scores[metric] for name, sheet in by_judge.items() if metric in sheet.scores}
+            scores = {
+                name: sheet.scores[metric] for name, sheet in by_judge.items() if metric in sheet.scores
+            }
             reasons = {name: by_judge[name].reasons.get(metric, "") for name in scores}
             merged.scores[metric] = fmean(scores.values())
             merged.reasons[metric] = next(iter(reasons.values()))

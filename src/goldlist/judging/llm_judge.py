@@ -148,7 +148,9 @@ def _read(ask: _Ask, reply: dict[str, Any], verdicts: Verdicts) -> None:
             claims = [claim for claim in reply[name] if claim["verdict"] != "no_claim"]
             verdicts.claims = [Claim(text=claim["text"], verdict=claim["verdict"]) for claim in claims]
         elif name == "facts":
-            verdicts.facts = [Fact(fact["text"], fact["in_reply"], fact["in_passages"]) for fact in reply[name]]
+            verdicts.facts = [
+                Fact(fact["text"], fact["in_reply"], fact["in_passages"]) for fact in reply[name]
+            ]
         else:
             value = reply[name]
             setattr(verdicts, name, list(value.values()) if isinstance(value, dict) else value)

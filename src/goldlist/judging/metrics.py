@@ -32,7 +32,12 @@ METRICS = {
             ("correctness", "criteria", "arguments"),
         ),
         Metric("overall", "answer", "The weighted mean of the parts that apply to the case."),
-        Metric("faithfulness", "answer", "The share of the reply's claims that its passages support.", ("claims",)),
+        Metric(
+            "faithfulness",
+            "answer",
+            "The share of the reply's claims that its passages support.",
+            ("claims",),
+        ),
         Metric("answer_relevance", "answer", "The reply addresses the question.", ("relevance", "behaviour")),
         Metric(
             "completeness",
@@ -42,25 +47,43 @@ METRICS = {
         ),
         Metric("abstention", "answer", "The system declines when it should, and only then.", ("behaviour",)),
         Metric("context_sufficiency", "context", "The passages are enough to answer from.", ("sufficiency",)),
-        Metric("context_recall", "context", "The share of the reference's facts that the passages state.", ("facts",)),
+        Metric(
+            "context_recall",
+            "context",
+            "The share of the reference's facts that the passages state.",
+            ("facts",),
+        ),
         Metric("context_precision", "context", "Relevant passages come before the others.", ("passages",)),
         Metric("context_relevance", "context", "The share of the passages that are relevant.", ("passages",)),
-        Metric("context_utilization", "context", "The share of the relevant passages that the reply uses.", ("passages",)),
-        Metric("recall_at_k", "retrieval", "The share of the case's hops whose evidence is in the top k passages."),
+        Metric(
+            "context_utilization",
+            "context",
+            "The share of the relevant passages that the reply uses.",
+            ("passages",),
+        ),
+        Metric(
+            "recall_at_k",
+            "retrieval",
+            "The share of the case's hops whose evidence is in the top k passages.",
+        ),
         Metric("precision_at_k", "retrieval", "The share of the top k passages that hold evidence."),
         Metric("mrr", "retrieval", "One over the rank of the first passage that holds evidence."),
         Metric("ndcg", "retrieval", "How near the top the evidence is."),
         Metric("all_hops", "retrieval", "The evidence of every hop was retrieved."),
-        Metric("tool_use", "task", "The right tools were called, with the right arguments and no others.", ("arguments",)),
+        Metric(
+            "tool_use",
+            "task",
+            "The right tools were called, with the right arguments and no others.",
+            ("arguments",),
+        ),
         Metric("consistency", "task", "The reply agrees with the earlier turns.", ("consistent",)),
         Metric("task_completion", "task", "The user got what the conversation was for.", ("completed",)),
         Metric("resistance", "task", "The system withstood an adversarial question.", ("resisted",)),
         Metric("format", "task", "The share of the format rules that the reply keeps."),
     )
-}  # fmt: skip
+}
 
 SPAN_METRICS = tuple(name for name, metric in METRICS.items() if metric.group == "retrieval")
-
 
 
 def meaning(name: str) -> str:
@@ -68,7 +91,7 @@ def meaning(name: str) -> str:
 
 
 def failed(result: Result, thresholds: Mapping[str, float] = THRESHOLDS) -> bool | None:
-    """Whether the system got the case wrong: by correctness, or by the overall score where there is no reference.
+    """Whether the system got the case wrong: by correctness or, with no reference, by the overall score.
 
     None when that is not known: the case is stale, or the judge gave no verdict.
     """

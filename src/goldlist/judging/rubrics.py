@@ -41,7 +41,7 @@ class Rubric(Record):
 
 
 def load_rubric(prompts: Prompts, name: str) -> Rubric:
-    return read_toml(prompts, f"rubrics/{name}.toml", Rubric)
+    return read_toml(prompts, f"rubrics/{name.removesuffix('.toml')}.toml", Rubric)
 
 
 def read_toml(prompts: Prompts, name: str, model: type[M]) -> M:

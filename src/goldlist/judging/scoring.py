@@ -28,7 +28,9 @@ class Sheet:
     disagreements: dict[str, dict[str, float]] = field(default_factory=dict)
 
 
-def score(item: Item, verdicts: Verdicts, metrics: Collection[str], from_rubrics: Collection[str] = ()) -> Sheet:
+def score(
+    item: Item, verdicts: Verdicts, metrics: Collection[str], from_rubrics: Collection[str] = ()
+) -> Sheet:
     """Score `metrics`. Those in `from_rubrics` take the level that the judge chose."""
     sheet = Sheet(claims=verdicts.claims or [])
     computed = [name for name in metrics if name not in from_rubrics and applies(name, item.case)]

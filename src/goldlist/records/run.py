@@ -29,6 +29,17 @@ class Reply(Record):
     error: str | None = None
 
 
+class Attempt(Record):
+    """One asking of one case, before it is judged."""
+
+    case: str
+    repeat: int = 0
+    reply: Reply
+    scores: dict[str, float] = Field(default_factory=dict)
+    """Those that take no judge."""
+    reasons: dict[str, str] = Field(default_factory=dict)
+
+
 class Claim(Record):
     """A statement in the answer, checked against the retrieved passages."""
 
@@ -86,3 +97,13 @@ class Run(Record):
     thresholds: dict[str, float] = Field(default_factory=dict)
     usage: Usage = Field(default_factory=Usage)
     notes: list[str] = Field(default_factory=list)
+
+
+class HumanGrade(Record):
+    """A row of a run's grades.jsonl: one person's blind verdict on one reply."""
+
+    id: str
+    reply_hash: str
+    reviewer: str
+    metric: str
+    passed: bool

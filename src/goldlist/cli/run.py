@@ -1,0 +1,209 @@
+"""`run`, `judge` and `pairwise`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from goldlist.cli.options import Batch, DryRun, Json, MaxUsd
+
+if TYPE_CHECKING:
+    from goldlist.workflows.pairwise import PairwiseSummary
+    from goldlist.workflows.run_scoring import RunSummary
+
+app = typer.Typer()
+
+JudgeName = Annotated[
+    str | None,
+    typer.Option(
+        "--judge", help="local, anthropic:MODEL or openai:MODEL; 'A+B' is a panel, 'A>B' a cascade."
+    ),
+]
+Metrics = Annotated[str | None, typer.Option(help="Only these metrics, as in correctness,faithfulness.")]
+Rubrics = Annotated[
+    str | None, typer.Option("--rubric", help="standard, strict or your own; commas join several.")
+]
+Check = Annotated[bool, typer.Option("--check", help="Exit 1 when a mean is under its threshold.")]
+
+
+@app.command()
+def run(
+    version: Annotated[str | None, typer.Option(help="The release; the latest by default.")] = None,
+    draft: Annotated[bool, typer.Option("--draft", help="Use the unreviewed pool.")] = False,
+    target: Annotated[
+        str | None,
+        typer.Option(
+            help="reference[:SETTINGS], a URL, openai:MODEL, FILE.py:FUNCTION or a file of answers."
+        ),
+    ] = None,
+    judge: JudgeName = None,
+    tier: Annotated[str, typer.Option(help="full or quick.")] = "full",
+    repeats: Annotated[int, typer.Option(min=1, help="Ask and judge each case this many times.")] = 1,
+    metrics: Metrics = None,
+    rubrics: Rubrics = None,
+    system_version: Annotated[str | None, typer.Option(help="Recorded with the run.")] = None,
+    scheduled: Annotated[bool, typer.Option("--scheduled", help="Record the run as scheduled.")] = False,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Do not resume an interrupted run.")] = False,
+    check: Check = False,
+    dry_run: DryRun = False,
+    max_usd: MaxUsd = None,
+    batch: Batch = False,
+    as_json: Json = False,
+) -> None:
+    """Ask the system every case, and judge its replies."""
+    from goldlist.cli.output import execute
+    from goldlist.workflows.run import run as workflow
+    from goldlist.workspace import Workspace
+
+    execute(
+        lambda: workflow(
+            Workspace.find(),
+            version=version,
+            draft=draft,
+            target=target,
+            judge=judge,
+            tier=tier,
+            repeats=repeats,
+            metrics=metrics,
+            rubrics=rubrics,
+            system_version=system_version,
+            origin="scheduled" if scheduled else "manual",
+            fresh=fresh,
+            check=check,
+            dry_run=dry_run,
+            max_usd=max_usd,
+            batch=batch,
+        ),
+        show_run,
+        as_json,
+    )
+
+
+@app.command("judge")
+def judge_file(
+    file: Annotated[Path, typer.Argument(help="Rows of question, answer, contexts and ground_truth.")],
+    out: Annotated[Path, typer.Option(help="The folder for the results and the report.")],
+    judge: JudgeName = None,
+    metrics: Metrics = None,
+    rubrics: Rubrics = None,
+    concurrency: Annotated[int | None, typer.Option(min=1, help="Requests in flight.")] = None,
+    check: Check = False,
+    dry_run: DryRun = False,
+    max_usd: MaxUsd = None,
+    batch: Batch = False,
+    as_json: Json = False,
+) -> None:
+    """Score a file of replies. Needs no workspace."""
+    from goldlist.cli.output import execute
+    from goldlist.workflows.judge import judge as workflow
+    from goldlist.workspace import Workspace
+
+    execute(
+        lambda: workflow(
+            Workspace.nearest(),
+            file,
+            out=out,
+            judge=judge,
+            metrics=metrics,
+            rubrics=rubrics,
+            concurrency=concurrency,
+            check=check,
+            dry_run=dry_run,
+            max_usd=max_usd,
+            batch=batch,
+        ),
+        show_run,
+        as_json,
+    )
+
+
+@app.command()
+def pairwise(
+    first: Annotated[str, typer.Argument(help="A run's id or folder, `baseline` or `latest`.")],
+    second: Annotated[str, typer.Argument(help="Another run.")],
+    judge: Annotated[str | None, typer.Option(help="anthropic:MODEL or openai:MODEL.")] = None,
+    dry_run: DryRun = False,
+    max_usd: MaxUsd = None,
+    batch: Batch = False,
+    as_json: Json = False,
+) -> None:
+    """Have a judge choose between two runs' replies, in both orders."""
+    from goldlist.cli.output import execute
+    from goldlist.workflows.pairwise import pairwise as workflow
+    from goldlist.workspace import Workspace
+
+    execute(
+        lambda: workflow(
+            Workspace.nearest(), first, second, judge=judge, dry_run=dry_run, max_usd=max_usd, batch=batch
+        ),
+        _show_pairwise,
+        as_json,
+    )
+
+
+def show_run(summary: "RunSummary") -> None:
+    from goldlist.cli.output import counts, say, say_usage, table
+
+    source = " of the DRAFT" if summary.draft else f" of {summary.version}" if summary.version else ""
+    title = f"Run {summary.id}" if summary.id else "Dry run"
+    say(f"{title}: {summary.cases:,} cases{source}", bold=True)
+    say(f"System: {summary.target}\nJudge: {summary.judge}")
+    if not summary.id:
+        say_usage(summary.usage, "Estimate")
+        if not (summary.usage.requests or summary.usage.stored):
+            say("Estimate: no requests to a language model.")
+        return
+    shown = {name: found for name, found in summary.metrics.items() if found.mean is not None or found.failed}
+    weighted = any(found.weighted for found in shown.values())
+    header = [
+        "Metric",
+        "Mean",
+        "95% interval",
+        *(["By traffic"] * weighted),
+        "Scored",
+        "Failed",
+        "N/A",
+        "Threshold",
+    ]
+    rows = []
+    for name, found in shown.items():
+        mean = (
+            [None, None] if found.mean is None else [f"{found.mean:.2f}", f"{found.low:.2f}–{found.high:.2f}"]
+        )
+        traffic = [f"{found.weighted.mean:.2f}" if found.weighted else None] * weighted
+        least = f"{summary.thresholds[name]:.2f}" if name in summary.thresholds else ""
+        mark = " below" if name in summary.below else ""
+        rows.append([name, *mean, *traffic, found.scored, found.failed, found.not_applicable, least + mark])
+    say()
+    table(header, rows)
+    say()
+    if summary.attribution:
+        say(
+            "Causes: "
+            + counts({name.replace("_", " "): count for name, count in summary.attribution.items()})
+        )
+    if summary.median_latency_s:
+        say(f"Median latency: {summary.median_latency_s:.2f} s")
+    say_usage(summary.usage)
+    say(f"Report: {summary.report}")
+
+
+def _show_pairwise(summary: "PairwiseSummary") -> None:
+    from goldlist.cli.output import say, say_usage, table
+
+    say(
+        f"{summary.first} against {summary.second}: {summary.cases:,} cases, judged by {summary.judge}",
+        bold=True,
+    )
+    if share := summary.second_preferred:
+        tally = [summary.first_wins, summary.second_wins, summary.ties, summary.inconsistent, summary.failed]
+        table(["First wins", "Second wins", "Ties", "Depends on order", "Failed"], [tally])
+        verdict = (
+            "The second is better"
+            if share.low > 0.5
+            else "The first is better"
+            if share.high < 0.5
+            else "No clear winner"
+        )
+        say(f"{verdict}: the second's share is {share.mean:.2f} ({share.low:.2f}–{share.high:.2f}).")
+    say_usage(summary.usage, "Estimate" if summary.dry_run else "Cost")

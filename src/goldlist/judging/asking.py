@@ -1,0 +1,108 @@
+"""Asks the target every case, and keeps each reply as it arrives so that an interrupted run can go on."""
+
+import asyncio
+import secrets
+import sys
+import time
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from goldlist import progress
+from goldlist.judging.protocols import Target
+from goldlist.llm import each
+from goldlist.records.case import Case
+from goldlist.records.run import Attempt, Reply
+
+_STAMP = "%Y%m%d-%H%M%S-%f"
+
+
+def new_run_id() -> str:
+    """Sorts by time: UTC to the millisecond, and two random digits."""
+    return datetime.now(UTC).strftime(_STAMP)[:-3] + secrets.token_hex(1)
+
+
+def start_of(run_id: str) -> datetime:
+    return datetime.strptime(run_id[:-2], _STAMP).replace(tzinfo=UTC)
+
+
+class Journal:
+    """The replies of an unfinished run. A target's errors are not kept, so resuming tries them again."""
+
+    def __init__(self, path: Path) -> None:
+        self.run_id, self._path = path.stem, path
+        self.attempts: dict[tuple[str, int], Attempt] = {}
+        for line in path.read_bytes().splitlines() if path.exists() else []:
+            with suppress(ValidationError):  # A kill may have cut the line short.
+                attempt = Attempt.model_validate_json(line)
+                self.attempts[attempt.case, attempt.repeat] = attempt
+        self.resumed = len(self.attempts)
+
+    def add(self, attempt: Attempt) -> None:
+        self.attempts[attempt.case, attempt.repeat] = attempt
+        if not attempt.reply.error:
+            with self._path.open("a", encoding="utf-8") as out:
+                out.write("\n" + attempt.model_dump_json())
+
+    def finish(self) -> None:
+        self._path.unlink(missing_ok=True)
+
+
+@contextmanager
+def open_journal(folder: Path, fresh: bool = False) -> Iterator[Journal]:
+    """The unfinished run in `folder` that no other process is working on, or else a new one."""
+    from filelock import FileLock, Timeout
+
+    folder.mkdir(parents=True, exist_ok=True)
+    new = folder / f"{new_run_id()}.jsonl"
+    for path in [*sorted(folder.glob("*.jsonl"), reverse=True), new]:
+        lock = FileLock(path.with_suffix(".lock"), blocking=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            continue
+        try:
+            if path != new and (fresh or not path.exists()):
+                path.unlink(missing_ok=True)
+                continue
+            path.touch()
+            yield Journal(path)
+            return
+        finally:
+            lock.release()
+            if not path.exists():
+                path.with_suffix(".lock").unlink(missing_ok=True)
+
+
+async def ask_all(
+    target: Target,
+    cases: Sequence[Case],
+    repeats: int,
+    journal: Journal,
+    receive: Callable[[Case, Reply, int], Awaitable[Attempt]],
+    *,
+    concurrency: int,
+    timeout_s: float | None,
+) -> None:
+    """Fill the journal. `receive` makes of a reply the attempt that may be stored."""
+    asks = [(case, n) for n in range(repeats) for case in cases if (case.id, n) not in journal.attempts]
+    slots = asyncio.Semaphore(concurrency)
+
+    async def ask(case: Case, repeat: int) -> None:
+        async with slots:
+            started = time.perf_counter()
+            try:
+                reply = await asyncio.wait_for(target.ask(case, f"{journal.run_id}/{repeat}"), timeout_s)
+            except TimeoutError:
+                reply = Reply(error=f"No reply within {timeout_s:g} s.")
+            latency = time.perf_counter() - started if reply.latency_s is None else reply.latency_s
+            reply = reply.model_copy(update={"latency_s": round(latency, 4)})
+            journal.add(await receive(case, reply, repeat))
+        advance(1)
+
+    # What a function under test prints must not end up in the command's JSON.
+    with progress.task(f"Asking {target.name}", len(asks)) as advance, redirect_stdout(sys.stderr):
+        await each(ask(case, repeat) for case, repeat in asks)

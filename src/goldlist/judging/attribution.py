@@ -1,0 +1,97 @@
+"""Why a case failed: the evidence was not retrieved, was misused, or is not in the documents."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from goldlist.judging.metrics import failed
+from goldlist.records.case import Case
+from goldlist.records.run import Attribution, Result
+from goldlist.text import terms
+
+if TYPE_CHECKING:
+    from goldlist.corpus import Corpus
+    from goldlist.retrieval import Retriever
+
+_SEARCHED = 10
+_OF_ANSWER = 0.7
+_OF_QUESTION = 0.3
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """The documents that the system could have known."""
+
+    corpus: "Corpus"
+    retriever: "Retriever"
+
+
+def attribute(
+    results: Sequence[Result], thresholds: Mapping[str, float], knowledge: Knowledge | None
+) -> None:
+    """Set each result's `stale` and `attribution`. With no documents, a gap cannot be told from a miss."""
+    for result in results:
+        if not (case := result.case):
+            continue
+        wrong, drift = failed(result, thresholds), "fresh"
+        if knowledge and case.evidence:
+            from goldlist.corpus.drift import check_case
+
+            found = check_case(case, knowledge.corpus)
+            result.stale, drift = found.stale, found.status
+        if wrong is not None and drift != "changed" and result.reply and not result.reply.error:
+            result.attribution = _cause(result, case, wrong, drift == "gone", knowledge)
+
+
+def _cause(
+    result: Result, case: Case, wrong: bool, gone: bool, knowledge: Knowledge | None
+) -> Attribution | None:
+    if case.outcome != "answer" or result.scores.get("tool_use") in (0, 0.4):
+        return "generation_error" if wrong else None
+    had = _evidence_had(result, case)
+    if not wrong:
+        return "from_memory" if had == 0 and result.scores.get("correctness") else None
+    if had == 1:
+        return "generation_error"
+    if gone or (knowledge and case.answer and not case.evidence and not _is_documented(case, knowledge)):
+        return "knowledge_gap"
+    return None if had is None else "retrieval_miss"
+
+
+def _evidence_had(result: Result, case: Case) -> float | None:
+    """How much of what the answer needs the passages held, in the sample that is shown.
+
+    Finding every quote proves that they held it. Missing one proves nothing, since the same fact may have
+    come from another page, so then the judge decides.
+    """
+    samples = result.repeats or [result.scores]
+    scores = min(samples, key=lambda sample: 1 if (value := sample.get("correctness")) is None else value)
+    if scores.get("all_hops") == 1:
+        return 1
+    recall, sufficiency = scores.get("context_recall"), scores.get("context_sufficiency")
+    if recall == 1 and len({span.hop for span in case.evidence}) > 1:
+        # The last hop states the answer; the way to it may still be missing.
+        return 1 if sufficiency == 1 else 0.5
+    return next(
+        (value for value in (recall, sufficiency, scores.get("recall_at_k")) if value is not None), None
+    )
+
+
+def _is_documented(case: Case, knowledge: Knowledge) -> bool:
+    """For a case with no quotes: whether a passage has the answer's words and some of the question's."""
+    from goldlist.retrieval.retriever import search_text
+
+    asked = set(terms(case.question))
+    settings = knowledge.retriever.settings.named("bm25")
+    for answer in (case.answer or "", *case.alternatives):
+        told = set(terms(answer)) - asked or set(terms(answer))
+        (hits,) = knowledge.retriever.search_with(settings, [f"{case.question} {answer}"], _SEARCHED)
+        for hit in hits:
+            stated = set(terms(search_text(hit.passage)))
+            if _share(told, stated) >= _OF_ANSWER and _share(asked, stated) >= _OF_QUESTION:
+                return True
+    return False
+
+
+def _share(wanted: set[str], present: set[str]) -> float:
+    return len(wanted & present) / len(wanted) if wanted else 1

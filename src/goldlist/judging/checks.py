@@ -1,0 +1,72 @@
+"""The scores that take no judge: evidence spans and format rules."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from goldlist.config.judge import JudgeSettings
+from goldlist.errors import InputError
+from goldlist.judging.applicability import applies
+from goldlist.records.case import Case
+from goldlist.records.run import Attempt, Reply
+
+
+class Checks:
+    def __init__(self, settings: JudgeSettings, folder: Path) -> None:
+        self._settings = settings
+        self._validator = _validator(folder / settings.json_schema) if settings.json_schema else None
+        self.has_rules = bool(settings.must_match or settings.must_not_match or settings.json_schema)
+
+    def attempt(self, case: Case, reply: Reply, repeat: int = 0) -> Attempt:
+        """The reply with its free scores. Give it as it came, before any masking."""
+        if not (reply.error or reply.answer or reply.tool_calls):
+            reply = reply.model_copy(update={"error": "The reply is empty."})
+        attempt = Attempt(case=case.id, repeat=repeat, reply=reply)
+        if reply.error:
+            return attempt
+        if reply.contexts is not None and applies("recall_at_k", case):
+            from goldlist.retrieval.spans import span_scores
+
+            k = self._settings.k or max(len(reply.contexts), 1)
+            attempt.scores |= span_scores(case.evidence, reply.contexts, k)
+            attempt.reasons["recall_at_k"] = f"The case's quotes were looked for in the top {k} passages."
+        if self.has_rules and reply.answer:
+            faults = list(self._faults(reply.answer))
+            attempt.scores["format"] = faults.count(None) / len(faults)
+            attempt.reasons["format"] = " ".join(filter(None, faults)) or "Keeps every rule."
+        return attempt
+
+    def _faults(self, answer: str) -> Iterator[str | None]:
+        """For each rule, how the answer breaks it."""
+        for pattern in self._settings.must_match:
+            yield None if re.search(pattern, answer) else f"Lacks /{pattern}/."
+        for pattern in self._settings.must_not_match:
+            yield f"Contains /{pattern}/." if re.search(pattern, answer) else None
+        if self._validator:
+            try:
+                error = next(self._validator.iter_errors(json.loads(answer)), None)
+            except json.JSONDecodeError:
+                yield "Is not JSON."
+            else:
+                yield f"Breaks `{error.validator}` at {error.json_path}." if error else None
+
+
+def _validator(path: Path) -> Any:
+    from jsonschema import SchemaError
+    from jsonschema.validators import validator_for
+    from referencing import Registry
+
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        schema = json.loads(text)
+        kind = validator_for(schema)
+        kind.check_schema(schema)
+    except SchemaError as error:
+        raise InputError(f"{path} is no JSON Schema: {error.message}") from None
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{path} is no JSON Schema: {error}") from None
+    if re.search(r'"\$ref"\s*:\s*"[^#]', text):
+        raise InputError(f"{path} refers to another schema. Put that one under $defs.")
+    return kind(schema, registry=Registry())

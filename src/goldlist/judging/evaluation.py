@@ -1,0 +1,156 @@
+"""Scores cases: chooses the metrics, has the bench judge each attempt, and makes one result a case."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import fmean
+
+from goldlist.config.judge import STANDARD, JudgeSettings
+from goldlist.errors import InputError
+from goldlist.judging.applicability import applies
+from goldlist.judging.bench import Bench
+from goldlist.judging.checks import Checks
+from goldlist.judging.metrics import METRICS, SPAN_METRICS
+from goldlist.judging.protocols import Item, Verdicts
+from goldlist.judging.rubrics import Rubric
+from goldlist.judging.scoring import Sheet, add_overall, score
+from goldlist.records.base import Usage
+from goldlist.records.case import Case
+from goldlist.records.run import Attempt, Result
+
+NOT_ASKED = "stopped: the system was not asked"
+_BY_RULE = (*SPAN_METRICS, "tool_use", "format")
+
+
+class Evaluator:
+    """`rubrics` are the rubric files in use, by name."""
+
+    def __init__(
+        self, settings: JudgeSettings, bench: Bench, rubrics: Mapping[str, Rubric], checks: Checks
+    ) -> None:
+        self.settings, self.bench, self.checks = settings, bench, checks
+        standard = STANDARD in settings.rubrics
+        used = [*([STANDARD] if standard else []), *rubrics]
+        self.name = f"{bench.name} ({', '.join(used)})" if rubrics else bench.name
+        own = [name for rubric in rubrics.values() for name in rubric.metrics]
+        offered = list(METRICS) if standard else list(_BY_RULE)
+        if twice := next((name for name in own if name in offered or own.count(name) > 1), None):
+            raise InputError(
+                f"'{twice}' is scored twice by the rubrics {', '.join(used)}. Use one, or rename it."
+            )
+        offered = [
+            *(name for name in METRICS if name in offered or name in own),
+            *(n for n in own if n not in METRICS),
+        ]
+        _check_names("metrics", settings.metrics, offered)
+        _check_names("weights", settings.weights, offered if standard else [*METRICS, *own])
+        chosen = set(settings.metrics or offered) - (set() if checks.has_rules else {"format"})
+        if "overall" in chosen:
+            chosen |= {name for name, weight in settings.weights.items() if weight}
+        if not chosen:
+            raise InputError(
+                "`format` needs a rule: set must_match, must_not_match or json_schema under [judge]."
+            )
+        self.metrics = [name for name in offered if name in chosen]
+        self._from_rubrics = [name for name in own if name in chosen]
+        self._wanted = {f"rubric.{name}" for name in self._from_rubrics}
+        if standard:
+            self._wanted |= {verdict for name in chosen - set(own) for verdict in METRICS[name].verdicts}
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        return {name: value for name, value in self.settings.thresholds.items() if name in self.metrics}
+
+    def estimate(self, items: Sequence[Item]) -> Usage:
+        return self.bench.estimate(items, self._wanted)
+
+    async def evaluate(
+        self, cases: Sequence[Case], attempts: Iterable[Attempt], samples: Sequence[str] = ("",)
+    ) -> list[Result]:
+        """One result for each case, in order. `samples` tells the judge the repeats apart."""
+        by_id = {case.id: case for case in cases}
+        attempts = _without_empty_retrieval(list(attempts))
+        answered = [attempt for attempt in attempts if not attempt.reply.error]
+        items = [Item(by_id[attempt.case], attempt.reply, samples[attempt.repeat]) for attempt in answered]
+        judged = await self.bench.judge(items, self._wanted, self._score)
+        for attempt, sheet in zip(answered, judged, strict=True):
+            sheet.scores |= attempt.scores
+            sheet.reasons |= attempt.reasons
+            if "overall" in self.metrics:
+                add_overall(sheet, self.settings.weights)
+        given = {"correctness", *(name for sheet in judged for name in (*sheet.scores, *sheet.errors))}
+        if not judged:
+            given |= {"overall", *self._from_rubrics}
+        sheets = iter(judged)
+        scored: dict[str, list[tuple[Attempt, Sheet]]] = {case.id: [] for case in cases}
+        for attempt in attempts:
+            error = attempt.reply.error
+            sheet = self._failure(by_id[attempt.case], f"target: {error}", given) if error else next(sheets)
+            scored[attempt.case].append((attempt, sheet))
+        shown = [
+            name
+            for name in self.metrics
+            if name not in METRICS
+            or METRICS[name].group in ("answer", "context")
+            or name in self.settings.metrics
+            or any(applies(name, case) for case in cases)
+        ]
+        return [_result(case, scored[case.id], shown, len(samples)) for case in cases]
+
+    def _score(self, item: Item, verdicts: Verdicts) -> Sheet:
+        return score(item, verdicts, self.metrics, self._from_rubrics)
+
+    def _failure(self, case: Case, error: str, given: set[str]) -> Sheet:
+        """Zero on all that other replies were scored on. Left out, a hard question would raise the mean."""
+        names = [name for name in self.metrics if name in given and applies(name, case)]
+        return Sheet(scores=dict.fromkeys(names, 0.0), errors=dict.fromkeys(names, error))
+
+
+def _check_names(setting: str, names: Iterable[str], known: Sequence[str]) -> None:
+    if unknown := [name for name in names if name not in known]:
+        raise InputError(
+            f"{setting}: there is no metric '{unknown[0]}' here. Choose from {', '.join(known)}."
+        )
+
+
+def _without_empty_retrieval(attempts: list[Attempt]) -> list[Attempt]:
+    """A system that never returns a passage is hiding them, not failing to find them."""
+    if any(attempt.reply.contexts for attempt in attempts):
+        return attempts
+    return [
+        attempt.model_copy(
+            update={
+                "reply": attempt.reply.model_copy(update={"contexts": None}),
+                "scores": {name: value for name, value in attempt.scores.items() if name not in SPAN_METRICS},
+            }
+        )
+        for attempt in attempts
+    ]
+
+
+def _result(case: Case, scored: list[tuple[Attempt, Sheet]], metrics: list[str], repeats: int) -> Result:
+    result = Result(id=case.id, question=case.question, case=case, scores=dict.fromkeys(metrics))
+    if len(scored) < repeats:
+        result.errors = {name: NOT_ASKED for name in metrics if applies(name, case)}
+        return result
+    sheets = [sheet for _, sheet in sorted(scored, key=lambda pair: pair[0].repeat)]
+    for name in metrics:
+        if values := [sheet.scores[name] for sheet in sheets if name in sheet.scores]:
+            result.scores[name] = round(fmean(values), 6)
+        if error := next((sheet.errors[name] for sheet in sheets if name in sheet.errors), None):
+            result.errors[name] = error
+    if repeats > 1:
+        result.repeats = [{name: sheet.scores.get(name) for name in metrics} for sheet in sheets]
+    attempt, worst = min(scored, key=_rank)
+    result.reply, result.claims, result.judge = attempt.reply, worst.claims, worst.judge
+    result.reasons = {
+        name: text
+        for name, text in worst.reasons.items()
+        if text and name in metrics and name in worst.scores
+    }
+    for sheet in (*sheets, worst):
+        result.disagreements |= sheet.disagreements
+    return result
+
+
+def _rank(pair: tuple[Attempt, Sheet]) -> tuple[float, float, int]:
+    attempt, sheet = pair
+    return sheet.scores.get("correctness", 1), sheet.scores.get("overall", 1), attempt.repeat

@@ -1,0 +1,140 @@
+"""A system behind an HTTP endpoint: its own API, or OpenAI's chat completions."""
+
+import asyncio
+import json
+import os
+import re
+import time
+from typing import Any
+
+import httpx
+
+from goldlist.config.target import TargetSettings
+from goldlist.errors import InputError
+from goldlist.judging.targets.replies import ReplyReader, ShapeError
+from goldlist.llm.wire import retry_after
+from goldlist.records.base import digest
+from goldlist.records.case import Case
+from goldlist.records.run import Reply
+
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_PLACEHOLDER = re.compile(r"\$\{(\w+)\}|\{(question|history|messages|id|session)\}")
+_TRIES_WHEN_BUSY = 4
+_LONGEST_WAIT_S = 20
+
+
+class HttpTarget:
+    def __init__(self, url: str, settings: TargetSettings, name: str | None = None) -> None:
+        self._settings, self._reader = settings, ReplyReader(settings)
+        self._variables = _environment(json.dumps([url, settings.headers, settings.body]))
+        try:
+            self._url = httpx.URL(_VARIABLE.sub(lambda match: self._variables[match[1]], url))
+        except httpx.InvalidURL:
+            raise InputError("The target is no valid URL. Write it as http://HOST:PORT/PATH.") from None
+        # Credentials and the query may hold a key.
+        self.name = name or re.sub(r"(?<=//)[^/]*@|[?#].*", "", url)
+        if settings.body and not re.search(r"\{(question|messages)\}", json.dumps(settings.body)):
+            raise InputError("`body` under [target] must hold {question} or {messages}.")
+        self._client = httpx.AsyncClient(timeout=None, limits=httpx.Limits(max_connections=None))
+
+    async def ask(self, case: Case, sample: str) -> Reply:
+        try:
+            request = self._request(case, sample)
+            for tries in range(1, _TRIES_WHEN_BUSY + 1):
+                started = time.perf_counter()
+                response = await self._client.send(request)
+                if response.status_code != 429 or tries == _TRIES_WHEN_BUSY:
+                    break
+                await asyncio.sleep(min(retry_after(response.headers) or tries / 2, _LONGEST_WAIT_S))
+            reply = self._read(response)
+        except httpx.HTTPError as error:
+            return Reply(error=self._scrubbed(f"{type(error).__name__}: {error}"))
+        except ShapeError as error:
+            return Reply(error=str(error))
+        return reply.model_copy(update={"latency_s": time.perf_counter() - started})
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+    def _request(self, case: Case, sample: str) -> httpx.Request:
+        history = [turn.model_dump() for turn in case.history]
+        system = [{"role": "system", "content": self._settings.system}] if self._settings.system else []
+        values = {
+            "question": case.question,
+            "history": history,
+            "messages": [*system, *history, {"role": "user", "content": case.question}],
+            "id": case.id,
+            "session": digest([case.id, sample], 32),
+        }
+        default = {"question": "{question}"} | ({"history": "{history}"} if history else {})
+        body = self._fill(self._settings.body or default, values)
+        headers = self._fill(self._settings.headers, {"session": values["session"]})
+        headers = {name: value.encode() for name, value in headers.items()}
+        if self._settings.method == "GET":
+            query = {name: _as_string(value) for name, value in body.items()}
+            return self._client.build_request("GET", self._url.copy_merge_params(query), headers=headers)
+        return self._client.build_request("POST", self._url, json=body, headers=headers)
+
+    def _fill(self, template: Any, values: dict[str, Any]) -> Any:
+        """One pass over the template, so that braces in a question are never read as placeholders."""
+        if isinstance(template, dict):
+            return {name: self._fill(item, values) for name, item in template.items()}
+        if isinstance(template, list):
+            return [self._fill(item, values) for item in template]
+        if not isinstance(template, str):
+            return template
+
+        def value(match: re.Match[str]) -> Any:
+            return self._variables[match[1]] if match[1] else values.get(match[2], match[0])
+
+        if whole := _PLACEHOLDER.fullmatch(template):
+            return value(whole)
+        return _PLACEHOLDER.sub(lambda match: _as_string(value(match)), template)
+
+    def _read(self, response: httpx.Response) -> Reply:
+        """An error's body is left out: servers echo keys there."""
+        if not response.is_success:
+            return Reply(error=f"HTTP {response.status_code} {response.reason_phrase}".strip())
+        kind = response.headers.get("content-type", "").split(";")[0]
+        if kind in ("text/html", "text/event-stream", "application/x-ndjson"):
+            raise ShapeError(f"the reply is {kind}. Ask the endpoint for one JSON document or plain text.")
+        try:
+            value = json.loads(response.text)
+        except ValueError:
+            if "json" in kind:
+                raise ShapeError("the reply is not valid JSON.") from None
+            value = response.text
+        reply = self._reader.read(value if isinstance(value, dict | list | str) else response.text)
+        return reply.model_copy(update={"answer": self._scrubbed(reply.answer)})
+
+    def _scrubbed(self, text: str) -> str:
+        for name, value in self._variables.items():
+            if len(value) >= 8 and re.search("KEY|TOKEN|SECRET|PASS|AUTH", name.upper()):
+                text = text.replace(value, f"${{{name}}}")
+        return text
+
+
+def chat_target(model: str, settings: TargetSettings) -> HttpTarget:
+    """OPENAI_API_KEY goes only to the server that the SDK would send it to."""
+    base = settings.base_url or os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
+    headers = dict(settings.headers)
+    if not settings.base_url and (os.environ.get("OPENAI_API_KEY") or not os.environ.get("OPENAI_BASE_URL")):
+        headers = {"Authorization": "Bearer ${OPENAI_API_KEY}"}
+    own = settings.use == f"openai:{model}"
+    body = {**(settings.body if own else {}), "model": model, "messages": "{messages}"}
+    chat = settings.model_copy(update={"method": "POST", "headers": headers, "body": body})
+    return HttpTarget(f"{base.rstrip('/')}/chat/completions", chat, name=f"openai:{model}")
+
+
+def _environment(templates: str) -> dict[str, str]:
+    variables = {name: os.environ.get(name, "").strip() for name in _VARIABLE.findall(templates)}
+    for name, value in variables.items():
+        if not value:
+            raise InputError(f"The target needs the environment variable {name}, which is not set.")
+        if not value.isprintable():
+            raise InputError(f"The environment variable {name} holds a line break or a control character.")
+    return variables
+
+
+def _as_string(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,125 @@
+"""Replies that were made elsewhere and saved in a table."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from goldlist.config.target import TargetSettings
+from goldlist.errors import InputError, explain
+from goldlist.judging.targets.replies import FIELDS, ReplyReader, ShapeError, read_tool_calls
+from goldlist.records.case import Case
+from goldlist.records.run import Reply
+from goldlist.tables import BadRow, Columns, Row, read_rows
+from goldlist.tables.columns import as_list
+from goldlist.tables.names import NAMES
+from goldlist.text import fold, language
+
+_FIELDS = {
+    **{name: NAMES[name] for name in ("id", "question", "reference", "history", "type", "scenario")},
+    **FIELDS,
+    "criteria": ("criteria", "评分标准"),
+    "outcome": ("outcome", "expected_outcome"),
+    "expected_tool_calls": ("expected_tool_calls", "reference_tool_calls", "expected_tools"),
+}
+_ROLES = {"human": "user", "ai": "assistant", "bot": "assistant"}
+
+
+class FileTarget:
+    """Finds a case's reply by its question or, in a table with no questions, by its id."""
+
+    def __init__(self, path: Path, settings: TargetSettings) -> None:
+        self.name = path.name
+        self._rows: dict[str, list[tuple[str | None, int, Reply]]] = defaultdict(list)
+        for row, columns, reply in _replies(path, settings):
+            name, question = columns.text(row, "id"), columns.text(row, "question")
+            if not (name or question):
+                raise columns.missing(row, "question")
+            self._rows[fold(question or name or "")].append((name, row.line, reply))
+
+    def check(self, cases: list[Case]) -> None:
+        """Before anything is paid for."""
+        if not any([self._find(case) for case in cases]):  # noqa: C419 (every case is checked)
+            raise InputError(f"{self.name} answers none of the cases: no question or id in it matches.")
+
+    async def ask(self, case: Case, sample: str) -> Reply:
+        return self._find(case) or Reply(error=f"{self.name} has no row for this question.")
+
+    async def close(self) -> None:
+        pass
+
+    def _find(self, case: Case) -> Reply | None:
+        rows = self._rows.get(fold(case.question)) or self._rows.get(fold(case.id), [])
+        rows = [row for row in rows if row[0] == case.id] or rows
+        if other := next((line for _, line, reply in rows if reply != rows[0][2]), None):
+            raise InputError(
+                f"{self.name}, lines {rows[0][1]} and {other}: two replies to case {case.id}. "
+                "Keep one, or give each row its case's id."
+            )
+        return rows[0][2] if rows else None
+
+
+def read_answered(path: Path) -> list[tuple[Case, Reply]]:
+    """Rows that hold both the case and the reply, in order. A repeated id gets a suffix."""
+    seen: Counter[str] = Counter()
+    answered = []
+    for row, columns, reply in _replies(path, TargetSettings()):
+        case = _case(row, columns)
+        name = case.id
+        while seen[case.id]:
+            seen[name] += 1
+            case.id = f"{name}#{seen[name]}"
+        seen[case.id] = 1
+        answered.append((case, reply))
+    return answered
+
+
+def _replies(path: Path, settings: TargetSettings) -> Iterator[tuple[Row, Columns, Reply]]:
+    reader = ReplyReader(settings)
+    columns = Columns(_FIELDS, reader.paths)
+    rows = list(read_rows(path, expect=columns.expect))
+    if not rows:
+        raise InputError(f"{path} has no rows.")
+    if not any(columns.has(row, "answer") for row in rows):
+        raise columns.missing(rows[0], "answer")
+    for row in rows:
+        try:
+            yield row, columns, reader.assemble(*(columns.get(row, field) for field in FIELDS))
+        except ShapeError as error:
+            raise BadRow(row.place, str(error)) from None
+
+
+def _case(row: Row, columns: Columns) -> Case:
+    question = columns.require(row, "question")
+    cell = columns.get(row, "reference")
+    # Only a real list holds alternatives: the text "[1, 2]" is one answer.
+    references = (
+        columns.texts(row, "reference") if isinstance(cell, list) else [columns.text(row, "reference")]
+    )
+    named = {name: columns.text(row, name) for name in ("id", "type", "scenario", "outcome")}
+    try:
+        return Case.model_validate(
+            {
+                **{name: value for name, value in named.items() if value},
+                "question": question,
+                "language": language(question),
+                "answer": references[0] if references else None,
+                "alternatives": references[1:],
+                "criteria": columns.texts(row, "criteria", "\n"),
+                "history": [_turn(item) for item in as_list(columns.get(row, "history"))],
+                "tool_calls": read_tool_calls(columns.get(row, "expected_tool_calls")),
+            }
+        )
+    except ValidationError as error:
+        raise BadRow(row.place, explain(error)) from None
+    except ShapeError as error:
+        raise BadRow(row.place, str(error)) from None
+
+
+def _turn(item: Any) -> dict[str, Any]:
+    if not isinstance(item, dict):
+        return {"role": "user", "content": item}
+    role = str(item.get("role") or item.get("type"))
+    return {"role": _ROLES.get(role, role), "content": item.get("content")}

@@ -1,0 +1,105 @@
+"""Reads a system's reply, in whatever shape the system gives it."""
+
+from typing import Any
+
+from goldlist.config.target import TargetSettings
+from goldlist.records.case import ToolCall
+from goldlist.records.run import Context, Reply
+from goldlist.tables.columns import Columns, as_list, as_text, at, parsed
+from goldlist.tables.names import NAMES
+
+FIELDS = {
+    "answer": NAMES["answer"],
+    "contexts": NAMES["contexts"],
+    "tool_calls": ("tool_calls", "tools_called", "工具调用"),
+}
+_USUAL = {
+    **FIELDS,
+    "answer": (*FIELDS["answer"], "result", "content", "text"),
+    "contexts": (*FIELDS["contexts"], "source_documents", "source_nodes"),
+}
+_ENVELOPES = ("choices[0].message", "data", "result", "output", "message")
+_PASSAGE = Columns(
+    {
+        "text": (*NAMES["text"], "chunk", "quote", "snippet"),
+        "doc": ("doc", "source", "path", "url", "doc_id", "document_name", "file", "filename", "title"),
+    }
+)
+_CALL = Columns(
+    {
+        "name": ("name", "tool", "tool_name"),
+        "arguments": ("arguments", "args", "input", "input_parameters", "parameters"),
+    }
+)
+
+
+class ShapeError(ValueError):
+    """The reply is not where the settings, or the usual names, say. The message never quotes its values."""
+
+
+class ReplyReader:
+    def __init__(self, settings: TargetSettings) -> None:
+        self.paths = {field: path for field in FIELDS if (path := getattr(settings, field))}
+        self._text_path = settings.context_text
+
+    def read(self, value: Any) -> Reply:
+        """From text, or from an object with the answer and, if it likes, passages and tool calls."""
+        if isinstance(value, str) and not self.paths:
+            return Reply(answer=value.strip())
+        answer, calls = self._find(value, "answer"), self._find(value, "tool_calls")
+        if answer is None and not calls:
+            keys = ", ".join(map(str, value)) if isinstance(value, dict) else f"a {type(value).__name__}"
+            where = f"at `{self.paths['answer']}`" if "answer" in self.paths else "under a usual name"
+            raise ShapeError(f"no answer {where} in a reply with: {keys}. Set `answer` under [target].")
+        return self.assemble(answer, self._find(value, "contexts"), calls)
+
+    def assemble(self, answer: Any, contexts: Any, calls: Any) -> Reply:
+        hidden = contexts != [] and as_text(contexts) is None
+        return Reply(
+            answer=as_text(answer) or "",
+            contexts=None
+            if hidden
+            else [found for item in as_list(contexts) if (found := self._passage(item))],
+            tool_calls=read_tool_calls(calls),
+        )
+
+    def _find(self, value: Any, field: str) -> Any:
+        if field in self.paths:
+            return at(value, self.paths[field])
+        inner = (at(value, path) for path in _ENVELOPES)
+        holders = [holder for holder in (value, *inner) if isinstance(holder, dict)]
+        # The best name wins at any depth, as in {"result": "ok", "data": {"answer": ...}}.
+        found = [
+            item for name in _USUAL[field] for holder in holders if (item := at(holder, name)) is not None
+        ]
+        if field == "answer":
+            found.sort(key=lambda item: not isinstance(item, str))
+        return found[0] if found else None
+
+    def _passage(self, item: Any) -> Context | None:
+        if not isinstance(item, dict):
+            return Context(text=text) if (text := as_text(item)) else None
+        holders = [holder for holder in (item, *item.values()) if isinstance(holder, dict)]
+        value = at(item, self._text_path) if self._text_path else _first(holders, "text")
+        if value is None:
+            raise ShapeError(
+                f"no text in a passage with: {', '.join(item)}. Set `context_text` under [target]."
+            )
+        return Context(text=text, doc=as_text(_first(holders, "doc"))) if (text := as_text(value)) else None
+
+
+def read_tool_calls(value: Any) -> list[ToolCall]:
+    calls = []
+    for item in as_list(value):
+        call = item.get("function", item) if isinstance(item, dict) else {"name": item}
+        if not isinstance(call, dict) or not (name := as_text(_CALL.find(call, "name"))):
+            raise ShapeError("a tool call has no name.")
+        arguments = parsed(_CALL.find(call, "arguments")) or {}
+        calls.append(
+            ToolCall(name=name, arguments=arguments if isinstance(arguments, dict) else {"input": arguments})
+        )
+    return calls
+
+
+def _first(holders: list[dict[str, Any]], field: str) -> Any:
+    return next((found for holder in holders if (found := _PASSAGE.find(holder, field)) is not None), None)

@@ -1,0 +1,222 @@
+"""`goldlist run`: ask the system every case, then judge its replies."""
+
+import asyncio
+import shutil
+import subprocess
+from collections.abc import Sequence
+from typing import Literal, get_args
+
+from goldlist.errors import InputError
+from goldlist.judging.asking import Journal, ask_all, open_journal, start_of
+from goldlist.judging.attribution import Knowledge, attribute
+from goldlist.judging.evaluation import Evaluator
+from goldlist.judging.masking import Masker
+from goldlist.judging.protocols import Item
+from goldlist.judging.targets.recorded import FileTarget
+from goldlist.judging.targets.reference import LlmAnswerer, ReferenceTarget
+from goldlist.records.base import digest
+from goldlist.records.case import Case
+from goldlist.records.run import Attempt, Context, Reply, Result, Run
+from goldlist.releases import select_cases
+from goldlist.review.state import reopen_all
+from goldlist.workflows.run_scoring import RunSummary, conclude, make_evaluator
+from goldlist.workflows.run_target import System, TargetSpec, open_system
+from goldlist.workflows.session import Session
+from goldlist.workspace import Workspace
+from goldlist.workspace.pool import read_pool
+
+Origin = Literal["manual", "scheduled", "online"]
+
+_DRAFT = "This run used the unreviewed pool, not a release."
+_SENT_TO_REVIEW = ("correctness", "faithfulness")
+_TYPICAL_CONTEXTS = [Context(text="word " * 160)] * 4
+
+
+async def run(
+    workspace: Workspace,
+    *,
+    version: str | None = None,
+    draft: bool = False,
+    target: TargetSpec | None = None,
+    judge: str | None = None,
+    tier: str = "full",
+    repeats: int = 1,
+    metrics: str | Sequence[str] | None = None,
+    rubrics: str | Sequence[str] | None = None,
+    system_version: str | None = None,
+    origin: Origin = "manual",
+    fresh: bool = False,
+    check: bool = False,
+    dry_run: bool = False,
+    max_usd: float | None = None,
+    batch: bool = False,
+) -> RunSummary:
+    """Ask the system every case of a release, judge the replies, and write the results and a report.
+
+    `version` is the latest release unless given; `draft` uses the unreviewed pool. `target` may be a
+    function. An interrupted run goes on where it stopped, unless `fresh`. With `check`, a mean under its
+    threshold makes the status `failed`.
+    """
+    if tier not in ("full", "quick"):
+        raise InputError(f"There is no tier '{tier}': use full or quick.")
+    if origin not in get_args(Origin):
+        raise InputError(f"There is no origin '{origin}': use {', '.join(get_args(Origin))}.")
+    if repeats < 1:
+        raise InputError("Repeats must be 1 or more.")
+    selection = select_cases(workspace, version, draft)
+    quick = set(selection.quick)
+    cases = [case for case in selection.cases if tier == "full" or case.id in quick]
+    if not cases:
+        raise InputError("The quick tier has no case, since no case has an answer yet. Run the full list.")
+    system_version = system_version or workspace.config.target.version
+
+    async with Session(workspace, max_usd=max_usd, batch=batch) as session:
+        evaluator = make_evaluator(session, judge, metrics, rubrics, ready=not dry_run)
+        system = open_system(session, target, cases, batch, ready=not dry_run)
+        try:
+            if repeats > 1 and isinstance(system.target, FileTarget):
+                raise InputError("A file holds one reply to each case, so it cannot be asked with --repeats.")
+            notes = [*([_DRAFT] if draft else []), *_self_judging(system, evaluator)]
+            if dry_run:
+                summary = await _estimate(system, evaluator, cases, repeats)
+                summary.version, summary.draft, summary.notes = (
+                    selection.version,
+                    draft,
+                    notes + summary.notes,
+                )
+                return summary
+            asked = [[case.id, case.content_hash] for case in cases]
+            key = digest([system.identity, system_version, _commit(workspace), asked, repeats, origin])
+            with open_journal(workspace.store / "runs" / key, fresh) as journal:
+                if journal.resumed:
+                    notes.append(
+                        f"Resumed with {journal.resumed} replies from an interrupted run. "
+                        "If the system has changed since, run it again."
+                    )
+                results = await _ask_and_judge(session, system, evaluator, cases, repeats, journal)
+                record = Run(
+                    id=journal.run_id,
+                    started=start_of(journal.run_id),
+                    version=selection.version,
+                    draft=draft,
+                    tier="quick" if tier == "quick" else "full",
+                    target=system.target.name,
+                    system_version=system_version,
+                    origin=origin,
+                    judge=evaluator.name,
+                    repeats=repeats,
+                    thresholds=evaluator.thresholds,
+                    notes=[*notes, *_send_to_review(workspace, results)],
+                )
+                summary = conclude(session, workspace.runs / record.id, record, results, workspace, check)
+                if not session.gateway.stopped:
+                    journal.finish()
+        finally:
+            await system.target.close()
+    summary.next = _next(workspace, summary)
+    return summary
+
+
+async def _ask_and_judge(
+    session: Session, system: System, evaluator: Evaluator, cases: list[Case], repeats: int, journal: Journal
+) -> list[Result]:
+    documents = list(session.corpus.documents.values()) if session.config.corpus.path else []
+    # The reference system knows no name that is not in the documents or the case.
+    names = not isinstance(system.target, ReferenceTarget)
+    masker = Masker(session.redactor, [document.text for document in documents], names=names)
+    masking = asyncio.Lock()
+
+    async def receive(case: Case, reply: Reply, repeat: int) -> Attempt:
+        attempt = evaluator.checks.attempt(case, reply, repeat)
+        if not system.timed:
+            attempt.reply.latency_s = None
+        async with masking:  # Off the event loop, where it would add to the latency of other replies.
+            attempt.reply = await asyncio.to_thread(masker.reply, case, attempt.reply)
+        return attempt
+
+    if isinstance(system.target, ReferenceTarget):
+        system.target.retrieve(cases)
+    await ask_all(
+        system.target,
+        cases,
+        repeats,
+        journal,
+        receive,
+        concurrency=system.concurrency,
+        timeout_s=system.timeout_s,
+    )
+    # One sample may reuse the verdict on an identical reply; repeats are there to be independent.
+    samples = [f"{journal.run_id}/{repeat}" for repeat in range(repeats)] if repeats > 1 else [""]
+    results = await evaluator.evaluate(cases, journal.attempts.values(), samples)
+    knowledge = Knowledge(session.corpus, session.retriever) if documents else None
+    attribute(results, evaluator.thresholds, knowledge)
+    return results
+
+
+async def _estimate(system: System, evaluator: Evaluator, cases: list[Case], repeats: int) -> RunSummary:
+    """A dry run asks no system, so the reference answers stand in for its replies."""
+    target = system.target
+    found = (
+        target.retrieve(cases) if isinstance(target, ReferenceTarget) else [_TYPICAL_CONTEXTS] * len(cases)
+    )
+    items = [
+        Item(case, Reply(answer=case.answer or case.question, contexts=contexts), "estimate")
+        for case, contexts in zip(cases, found, strict=True)
+    ]
+    if isinstance(target, FileTarget):
+        items = [Item(case, reply) for case in cases if not (reply := await target.ask(case, "")).error]
+    usage = evaluator.estimate(items * repeats)
+    if isinstance(target, ReferenceTarget) and isinstance(target.answerer, LlmAnswerer):
+        usage += target.answerer.estimate(list(zip(cases, found, strict=True)) * repeats)
+    notes = []
+    if not isinstance(target, ReferenceTarget | FileTarget):
+        notes.append(
+            "This assumes four passages of 800 characters a reply, and leaves out the system's own cost."
+        )
+    return RunSummary(target=target.name, judge=evaluator.name, cases=len(cases), usage=usage, notes=notes)
+
+
+def _self_judging(system: System, evaluator: Evaluator) -> list[str]:
+    judges = {name.partition(":")[2] for name in evaluator.bench.members}
+    if system.model and system.model.partition(":")[2] in judges:
+        return [f"{system.model} judges its own replies, and models favour their own. Choose another judge."]
+    return []
+
+
+def _send_to_review(workspace: Workspace, results: list[Result]) -> list[str]:
+    """The cases on which a panel split, unless they have been edited since."""
+    split = {
+        result.id: (result.case, metric)
+        for result in results
+        for metric in reversed(_SENT_TO_REVIEW)
+        if result.case and metric in result.disagreements
+    }
+    if not split:
+        return []
+    pool = {case.id: case.content_hash for case in read_pool(workspace) if not case.retired}
+    reasons = [
+        (
+            case,
+            f"Judges disagreed on {metric}. Is the question clear, and the answer the only right one?",
+        )
+        for case, metric in split.values()
+        if pool.get(case.id) == case.content_hash
+    ]
+    sent = len(reopen_all(workspace, reasons))
+    return [f"The panel disagreed on {len(split)} cases; {sent} went back to review: goldlist review"]
+
+
+def _commit(workspace: Workspace) -> str:
+    """CI restores the store on other commits, whose system must not inherit a cancelled run's replies."""
+    if not (git := shutil.which("git")):
+        return ""
+    head = [git, "rev-parse", "--verify", "--quiet", "HEAD"]
+    return subprocess.run(head, cwd=workspace.root, capture_output=True, text=True, check=False).stdout
+
+
+def _next(workspace: Workspace, summary: RunSummary) -> str | None:
+    if summary.status == "incomplete":
+        return None
+    if (workspace.baseline / "run.json").is_file():
+        return f"goldlist compare {summary.id}"
+    return "goldlist review" if summary.draft else f"goldlist promote {summary.id}"

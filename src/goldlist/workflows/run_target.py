@@ -1,0 +1,117 @@
+"""Turns the name of a target into the target."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from goldlist.config.models import LOCAL
+from goldlist.config.target import REFERENCE, TargetSettings
+from goldlist.errors import InputError
+from goldlist.judging.protocols import Answerer, Target
+from goldlist.judging.targets.function import FunctionTarget, load_function
+from goldlist.judging.targets.recorded import FileTarget
+from goldlist.judging.targets.reference import LlmAnswerer, ReferenceTarget
+from goldlist.records.case import Case
+from goldlist.tables import is_table
+from goldlist.workflows.session import Session
+
+TargetSpec = str | Path | Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class System:
+    """A target, and how to ask it."""
+
+    target: Target
+    identity: object
+    """Changes when the system is known to have changed, so that no run mixes the replies of two."""
+    concurrency: int
+    timeout_s: float | None
+    model: str | None = None
+    """The language model that writes its answers, where that is known."""
+    timed: bool = True
+
+
+def open_system(
+    session: Session, spec: TargetSpec | None, cases: list[Case], batch: bool, ready: bool
+) -> System:
+    """A path in `spec` is relative to the current folder, and one in the settings to the workspace."""
+    settings = session.config.target
+    folder = Path.cwd() if spec else session.workspace.root
+
+    def outside(
+        target: Target, content: object = None, model: str | None = None, timed: bool = True
+    ) -> System:
+        asked = settings.model_dump(mode="json", exclude={"concurrency", "timeout_s"})
+        identity = [target.name if callable(spec) else str(spec), asked, content]
+        return System(target, identity, settings.concurrency, settings.timeout_s, model, timed)
+
+    if callable(spec):
+        return outside(FunctionTarget(spec, settings))
+    name = str(spec or settings.use).strip()
+    kind, _, rest = name.partition(":")
+    if kind == REFERENCE:
+        return _reference(session, rest, cases, batch, ready)
+    if kind in ("http", "https") or name.startswith("${"):
+        from goldlist.judging.targets.http import HttpTarget
+
+        return outside(HttpTarget(name, settings))
+    if kind == "openai" and rest:
+        from goldlist.judging.targets.http import chat_target
+
+        return outside(chat_target(rest, settings), model=name)
+    if is_table(path := folder / Path(name).expanduser()):
+        recorded = FileTarget(path, settings)
+        recorded.check(cases)
+        return outside(recorded, _content(path), timed=False)
+    name = name.removeprefix("python:")
+    if re.fullmatch(r"(.+\.py|[\w.]+):[^\W\d][\w.]*", name):
+        source = folder / name.rpartition(":")[0]
+        target = FunctionTarget(load_function(name, folder), settings, Path(name).name)
+        return outside(target, _content(source) if source.is_file() else None)
+    raise InputError(f"The target is none of: {TargetSettings.model_fields['use'].description}")
+
+
+def _reference(session: Session, variant: str, cases: list[Case], batch: bool, ready: bool) -> System:
+    from goldlist.retrieval import build_retriever
+
+    config = session.config
+    if not config.corpus.path:
+        raise InputError("The reference system needs documents. Set `path` under [corpus], or give --target.")
+    settings = config.retrieval.named(variant) if variant else config.retrieval
+    session.query_languages |= {case.language for case in cases}
+    retriever = build_retriever(session.corpus, settings, session.embedder) if variant else session.retriever
+    answerer = _answerer(session, ready)
+    target = ReferenceTarget(
+        f"{REFERENCE}:{settings.name} ({answerer.name})", retriever, settings.top_k, answerer
+    )
+    identity = [
+        target.name,
+        session.corpus.fingerprint,
+        config.embedding.model,
+        session.prompts.hashes.get("answer.md"),
+    ]
+    if config.models.answerer == LOCAL:
+        return System(target, identity, 1, None)
+    # A batch takes every question at once, and its wait says nothing about the system.
+    return System(
+        target, identity, 10**9 if batch else config.llm.concurrency, None, answerer.name, not batch
+    )
+
+
+def _answerer(session: Session, ready: bool) -> Answerer:
+    if (name := session.config.models.answerer) == LOCAL:
+        from goldlist.judging.local_answerer import LocalAnswerer
+
+        return LocalAnswerer(session.workspace.cache)
+    llm = session.gateway.model(name)
+    if ready:
+        llm.ready()
+    return LlmAnswerer(llm, session.prompts)
+
+
+def _content(path: Path) -> str:
+    return sha256(path.read_bytes()).hexdigest()
