@@ -24,8 +24,8 @@ class Decision(Record):
     case: str
     content_hash: str
     """The content that the reviewer saw."""
-    verdict: Literal["approve", "correct", "reject", "outdated", "reopen", "undo"]
-    """`outdated` keeps, in `after`, a response to content that had been edited away. It is no vote."""
+    verdict: Literal["approve", "correct", "reject", "void", "reopen", "undo"]
+    """`void` keeps, in `after`, a response that is no vote, such as one to text that has since changed."""
     reviewer: str
     at: AwareDatetime = Field(default_factory=now)
     via: Channel

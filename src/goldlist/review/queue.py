@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from goldlist.records.base import digest
 from goldlist.records.case import Case
 from goldlist.records.decision import Decision
-from goldlist.review.recording import Ticket
 from goldlist.review.standing import VOTES, Standing, standing_of
 from goldlist.review.state import histories
+from goldlist.review.ticket import Ticket
 from goldlist.text import fold
 from goldlist.workspace import Workspace
 from goldlist.workspace.pool import read_pool

@@ -1,46 +1,24 @@
 """Takes reviewers' responses, from any channel, into the decision log and the pool."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal, Self
+from typing import Literal
 
 from pydantic import Field
 
+from goldlist.config.review import ReviewSettings
 from goldlist.records.base import Summary, digest
 from goldlist.records.case import Case
 from goldlist.records.decision import Channel, Decision, Reason, now
 from goldlist.review.corrections import check_answer, differences, revise
-from goldlist.review.standing import Standing, standing_of, versions_of, with_fields
+from goldlist.review.standing import VOTES, Standing, standing_of, versions_of, with_fields
 from goldlist.review.state import histories, reopen_all
+from goldlist.review.ticket import Ticket
 from goldlist.text import fold
 from goldlist.workspace import Workspace
 from goldlist.workspace.files import append_records
 from goldlist.workspace.pool import editing_pool
-
-
-@dataclass(frozen=True)
-class Ticket:
-    """What a reviewer was shown. It travels with the case to a sheet or to Argilla, and back."""
-
-    content_hash: str
-    reopenings: int = 0
-    dispute: bool = False
-
-    @classmethod
-    def of(cls, case: Case, standing: Standing) -> Self:
-        return cls(case.content_hash, standing.reopenings, standing.status == "disputed")
-
-    @classmethod
-    def parse(cls, text: str) -> Self | None:
-        found = re.fullmatch(r"(?:h-)?([0-9a-f]{16})(?:-r(\d+))?(-d)?", text.strip().lower())
-        return cls(found[1], int(found[2] or 0), bool(found[3])) if found else None
-
-    def __str__(self) -> str:
-        """The prefix stops a spreadsheet reading the hash as a number."""
-        again = f"-r{self.reopenings}" if self.reopenings else ""
-        return f"h-{self.content_hash}{again}{'-d' if self.dispute else ''}"
 
 
 @dataclass(frozen=True)
@@ -50,7 +28,8 @@ class Response:
     case: str
     ticket: Ticket
     reviewer: str
-    verdict: Literal["approve", "reject"]
+    verdict: Literal["approve", "correct", "reject"]
+    """Edits count under `approve` too. `correct` says that there are some."""
     typed: Mapping[str, str] = field(default_factory=dict)
     """The editable fields as the reviewer left them."""
     reason: Reason | None = None
@@ -73,6 +52,8 @@ class Recorded(Summary):
     """Not in the pool."""
     unlabelled: list[str] = Field(default_factory=list)
     """Approved with no answer to approve; still waiting for review."""
+    uncorrected: list[str] = Field(default_factory=list)
+    """Marked as corrected, though nothing was changed; still waiting for review."""
     disputed: list[str] = Field(default_factory=list)
     unsupported: dict[str, str] = Field(default_factory=dict)
     """Corrected answers that may not follow from their evidence, and why."""
@@ -93,7 +74,7 @@ def record(
         for response in responses:
             if (case := pool.get(response.case)) is None:
                 summary.unknown.append(response.case)
-            elif decision := _admit(case, history[case.id], response, via, workspace, summary):
+            elif decision := _admit(case, history[case.id], response, via, settings, summary):
                 history[case.id] = sorted([*history[case.id], decision], key=lambda one: (one.at, one.id))
                 added.append(decision)
         contradicted = []
@@ -137,59 +118,69 @@ def _admit(
     history: list[Decision],
     response: Response,
     via: Channel,
-    workspace: Workspace,
+    settings: ReviewSettings,
     summary: Recorded,
 ) -> Decision | None:
-    """The decision that a response amounts to, if it is a new one. The summary counts what it was."""
-    settings, ticket, at = workspace.config.review, response.ticket, response.at or now()
+    """The decision that a response amounts to, unless it is in the log. The summary counts what it was."""
+    standing = standing_of(case, history, settings.approvals)
+    seen = versions_of(case, history).get(response.ticket.content_hash)
+    decision = _decision(response, seen, via, settings.lead)
+    if seen is None or decision.reopenings < standing.reopenings:
+        void = summary.outdated
+    elif decision.backs and not with_fields(seen, decision.after).labelled:
+        void = summary.unlabelled
+    elif response.verdict == "correct" and not decision.after:
+        void = summary.uncorrected
+    else:
+        void = None
+    if _is_repeat(decision, response, history, standing, void is not None):
+        summary.repeated += 1
+        return None
+    if void is not None:
+        void.append(case.id)
+        decision.verdict, decision.before, decision.corrected_hash = "void", {}, None
+        decision.after = {"verdict": response.verdict, **response.typed}
+    summary.approved += decision.verdict == "approve"
+    summary.corrected += decision.verdict == "correct"
+    summary.rejected += decision.verdict == "reject"
+    return decision
+
+
+def _decision(response: Response, seen: Case | None, via: Channel, lead: str) -> Decision:
+    ticket, at, rejects = response.ticket, response.at or now(), response.verdict == "reject"
     decision = Decision(
-        id=digest([case.id, str(ticket), response.reviewer, at.isoformat()]),
-        case=case.id,
+        id=digest([response.case, str(ticket), response.reviewer, at.isoformat()]),
+        case=response.case,
         content_hash=ticket.content_hash,
-        verdict=response.verdict,
+        verdict="reject" if rejects else "approve",
         reviewer=response.reviewer,
         at=at,
         via=via,
         reopenings=ticket.reopenings,
-        reason=response.reason if response.verdict == "reject" else None,
+        reason=response.reason if rejects else None,
         note=response.note.strip(),
     )
     if ticket.dispute:
-        decision.ruling = "lead" if fold(response.reviewer) == fold(settings.lead) else "peer"
-    standing = standing_of(case, history, settings.approvals)
-    seen = versions_of(case, history).get(ticket.content_hash)
-    left = revise(seen, response.typed) if seen and response.verdict == "approve" else seen
-    if seen and left:
+        decision.ruling = "lead" if fold(response.reviewer) == fold(lead) else "peer"
+    if seen and not rejects:
+        left = revise(seen, ticket.edits(response.typed))
         decision.before, decision.after = differences(seen, left)
         if left.content_hash != seen.content_hash:
             decision.verdict, decision.corrected_hash = "correct", left.content_hash
-    outdated = seen is None or ticket.reopenings < standing.reopenings
-    if _is_repeat(decision, response, history, standing, outdated):
-        summary.repeated += 1
-        return None
-    if outdated:
-        summary.outdated.append(case.id)
-    elif decision.backs and left and not left.labelled:
-        summary.unlabelled.append(case.id)
-        return None
-    else:
-        summary.approved += decision.verdict == "approve"
-        summary.corrected += decision.verdict == "correct"
-        summary.rejected += decision.verdict == "reject"
-    if seen is None:
-        # Without the text that was seen, an approval cannot be told from a correction of it.
-        decision.verdict, decision.after = "outdated", {"verdict": response.verdict, **response.typed}
     return decision
 
 
 def _is_repeat(
-    new: Decision, response: Response, history: list[Decision], standing: Standing, outdated: bool
+    new: Decision, response: Response, history: list[Decision], standing: Standing, void: bool
 ) -> bool:
     if response.at:
         return any(new.id == old.id for old in history)
-    own = [old for old in history if fold(old.reviewer) == fold(new.reviewer)]
-    if outdated:
-        return any((old.content_hash, old.reopenings) == (new.content_hash, new.reopenings) for old in own)
+    if void:
+        # A response that counted once, or was turned away in these very words.
+        said = {"verdict": response.verdict, **response.typed}
+        same = (fold(new.reviewer), new.content_hash, new.reopenings)
+        own = [old for old in history if (fold(old.reviewer), old.content_hash, old.reopenings) == same]
+        return any(old.after == said or (old.verdict in VOTES and old.backs == new.backs) for old in own)
     old = standing.vote_of(new.reviewer)
     return (
         old is not None

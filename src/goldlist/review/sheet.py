@@ -12,9 +12,10 @@ from goldlist.records.document import Document
 from goldlist.review import presentation
 from goldlist.review.corrections import EDITABLE, OUTCOMES, as_text, revise
 from goldlist.review.queue import Task
-from goldlist.review.recording import Response, Ticket
+from goldlist.review.recording import Response
 from goldlist.review.sheet_memory import SheetMemory
 from goldlist.review.standing import versions_of
+from goldlist.review.ticket import Ticket
 from goldlist.tables import Columns, Row, read_rows, write_rows
 from goldlist.tables.columns import key
 from goldlist.tables.names import NAMES
@@ -183,7 +184,7 @@ def _response(
             raise InputError(
                 f"the question belongs to {owners[asked]}, not {name}. Were only some columns sorted?"
             )
-        edited = seen is not None and revise(seen, typed) != seen
+        edited = seen is not None and revise(seen, ticket.edits(typed)) != seen
     reason, note = _COLUMNS.text(row, "reason") or "", _COLUMNS.text(row, "note") or ""
     if verdict is None:
         if edited:

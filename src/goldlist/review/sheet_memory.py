@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -11,8 +12,8 @@ from goldlist.records.base import Record, digest
 from goldlist.records.case import Case
 from goldlist.records.decision import Decision
 from goldlist.review.queue import Task
-from goldlist.review.recording import Ticket
 from goldlist.review.standing import standing_of
+from goldlist.review.ticket import Ticket
 from goldlist.workspace import Workspace
 from goldlist.workspace.files import read_record, write_record
 
@@ -56,7 +57,7 @@ class SheetMemory(Record):
         remembered = Ticket.parse(matching[-1]) if matching else None
         # A sheet cut down to a few columns did not show the other reviewers' views, so it is no ruling.
         if remembered:
-            return Ticket(remembered.content_hash, remembered.reopenings)
+            return replace(remembered, dispute=False)
         return Ticket(case.content_hash, standing_of(case, history, 1).reopenings)
 
 

@@ -9,6 +9,7 @@ from goldlist.records.decision import Decision
 from goldlist.text import fold
 
 Status = Literal["pending", "approved", "rejected", "disputed"]
+CATEGORIES = ("type", "difficulty", "scenario")
 VOTES = ("approve", "correct", "reject")
 
 
@@ -46,9 +47,7 @@ def standing_of(case: Case, decisions: Sequence[Decision], approvals: int) -> St
         status, votes = "pending", []
     last_vote = max((vote.reopenings for vote in verdicts if vote.reopenings < len(reopenings)), default=0)
     notes = [decision.note for decision in reopenings if decision.reopenings >= last_vote]
-    return Standing(
-        status, votes, settled_by, notes, len(reopenings), reviewed=len(decisions) > len(reopenings)
-    )
+    return Standing(status, votes, settled_by, notes, len(reopenings), reviewed=bool(verdicts))
 
 
 def in_force(decisions: Iterable[Decision]) -> list[Decision]:
@@ -114,5 +113,5 @@ def _agree(votes: Sequence[Decision]) -> bool:
         proposed.setdefault(name, value) == value
         for vote in votes
         for name, value in vote.after.items()
-        if name in ("type", "difficulty", "scenario")
+        if name in CATEGORIES
     )

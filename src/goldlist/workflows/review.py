@@ -108,6 +108,7 @@ def explain(recorded: Recorded, again: str) -> None:
         f"Changed or reopened since the reviewer saw them, so not approved ({again})": recorded.outdated,
         "Not in the pool, so left out": recorded.unknown,
         "Approved with no answer, so still waiting (write one, or set the outcome)": recorded.unlabelled,
+        "Marked as corrected with nothing changed, so still waiting": recorded.uncorrected,
         f"Reviewers disagree ({again} shows both views)": recorded.disputed,
     }
     recorded.notes += [f"{what}: {some(ids)}." for what, ids in kinds.items() if ids]

@@ -1,0 +1,48 @@
+"""The mark that travels with a case to a sheet or to Argilla and back, to say what the reviewer saw."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Self
+
+from goldlist.records.base import digest
+from goldlist.records.case import Case
+from goldlist.review.standing import CATEGORIES, Standing
+from goldlist.text import fold
+
+_WRITTEN = re.compile(r"(?:h-)?([0-9a-f]{16})(?:-c([0-9a-f]{12}))?(?:-r(\d+))?(-d)?")
+
+
+@dataclass(frozen=True)
+class Ticket:
+    content_hash: str
+    reopenings: int = 0
+    dispute: bool = False
+    """The other reviewers' views were shown."""
+    categories: str = field(default="", compare=False)
+    """A short hash of each category, since the content hash covers none of them."""
+
+    @classmethod
+    def of(cls, case: Case, standing: Standing) -> Self:
+        categories = "".join(_mark(getattr(case, name)) for name in CATEGORIES)
+        return cls(case.content_hash, standing.reopenings, standing.status == "disputed", categories)
+
+    @classmethod
+    def parse(cls, text: str) -> Self | None:
+        found = _WRITTEN.fullmatch(text.strip().lower())
+        return cls(found[1], int(found[3] or 0), bool(found[4]), found[2] or "") if found else None
+
+    def __str__(self) -> str:
+        """The prefix stops a spreadsheet reading the hash as a number."""
+        categories = f"-c{self.categories}" if self.categories else ""
+        again = f"-r{self.reopenings}" if self.reopenings else ""
+        return f"h-{self.content_hash}{categories}{again}{'-d' if self.dispute else ''}"
+
+    def edits(self, typed: Mapping[str, str]) -> dict[str, str]:
+        """Drop the categories that came back as they went out: the pool's may have been fixed meanwhile."""
+        shown = {name: self.categories[4 * i : 4 * i + 4] for i, name in enumerate(CATEGORIES)}
+        return {name: text for name, text in typed.items() if shown.get(name) != _mark(text)}
+
+
+def _mark(category: str) -> str:
+    return digest(fold(category), 4)
