@@ -1,0 +1,86 @@
+"""`goldlist report`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from goldlist.cli.options import Json
+
+if TYPE_CHECKING:
+    from goldlist.report import Report
+
+app = typer.Typer()
+
+_WORST_SHOWN = 5
+
+
+@app.command()
+def report(
+    run: Annotated[str, typer.Argument(help="A run's id or folder, latest or baseline.")] = "latest",
+    out: Annotated[Path | None, typer.Option(help="Write the HTML here, not into the run's folder.")] = None,
+    language: Annotated[str | None, typer.Option(help="en or zh.")] = None,
+    against: Annotated[str | None, typer.Option(help="Compare with this run, not the one before.")] = None,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print the report as Markdown.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Say how good a run was, whether it got better, and what to fix first."""
+    from goldlist.cli.output import execute
+    from goldlist.workflows.report import report as workflow
+    from goldlist.workspace import Workspace
+
+    execute(
+        lambda: workflow(Workspace.nearest(), run, out=out, language=language, against=against),
+        _show_markdown if markdown else _show,
+        as_json,
+    )
+
+
+def _show_markdown(report: "Report") -> None:
+    from goldlist.report.forms import markdown
+
+    typer.echo(markdown(report).encode())
+
+
+def _show(report: "Report") -> None:
+    from goldlist.cli.output import say, table
+    from goldlist.report.forms import answers
+    from goldlist.report.wording import Words, percent, points
+
+    words, run = Words(report.language), report.run
+    say(f"{words('page.title')}: {run.id}", bold=True)
+    say(f"{run.target} · {words.list_of(run, report.cases)} · {words('page.judge')} {run.judge}")
+    for caveat in report.caveats:
+        say(caveat, "yellow")
+    for question, answer in answers(report):
+        say(f"\n{question}", bold=True)
+        say(answer)
+    say(f"\n{words('advice.title')}", bold=True)
+    for number, advice in enumerate(report.advice, start=1):
+        say(f"{number}. {advice.title} · {advice.detail}")
+    say()
+    shifts = report.change.shifts if report.change else {}
+    heads = ("metric", "score", "interval", "scored", "failed", "not_applicable", "target", "change")
+    table(
+        [words(f"scores.{head}") for head in heads],
+        [
+            [
+                words.label("metric", score.metric),
+                percent(score.estimate.mean),
+                words.interval(score.estimate.low, score.estimate.high),
+                score.estimate.scored,
+                score.estimate.failed,
+                score.estimate.not_applicable,
+                percent(score.threshold),
+                f"{points(s.mean)} ({points(s.low)} … {points(s.high)})"
+                if (s := shifts.get(score.metric))
+                else None,
+            ]
+            for score in report.scores
+        ],
+    )
+    if worst := report.worst[:_WORST_SHOWN]:
+        say(f"\n{words('worst.title', n=len(worst))}", bold=True)
+        for case in worst:
+            say(f"{percent(case.score):>4}  {words.label('cause', case.cause or '')} · {case.question}")
+    say(f"\n{report.path}", "cyan")

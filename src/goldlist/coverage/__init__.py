@@ -1,0 +1,1 @@
+"""What a list covers: its categories, the documents and the traffic."""

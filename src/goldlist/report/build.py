@@ -1,0 +1,217 @@
+"""Works out a report's figures from a run."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import median
+from typing import Literal, get_args
+
+from goldlist.config.models import LOCAL
+from goldlist.coverage.audit import Audit, Cross, Dimension
+from goldlist.coverage.cells import DIMENSIONS, categories, cross, with_scenarios
+from goldlist.coverage.saved import saved_audit
+from goldlist.errors import InputError
+from goldlist.records.case import DIFFICULTIES, Case
+from goldlist.records.run import Result
+from goldlist.report.advice import advise
+from goldlist.report.history import History, change_from
+from goldlist.report.model import Cause, Change, Group, Report, Score, Status, Tile, Worst
+from goldlist.report.outcomes import Outcomes
+from goldlist.report.wording import Language, Words
+from goldlist.stats import Estimate, summarize
+from goldlist.stats.comparison import judge_mismatch
+from goldlist.text import language as language_of
+from goldlist.workspace import Workspace
+from goldlist.workspace.runs import read_run
+
+_WORST = 20
+_TILES = 60
+_LANGUAGE_SAMPLE = 200
+_ORIGINS: dict[Literal["real", "synthetic"], tuple[str, ...]] = {
+    "real": ("log", "reflow"),
+    "synthetic": ("synthetic",),
+}
+
+
+def build_report(
+    folder: Path,
+    workspace: Workspace | None,
+    *,
+    language: Language | None = None,
+    against: Path | None = None,
+) -> tuple[Report, Outcomes]:
+    """Reads files only: no model is loaded or asked."""
+    run, results = read_run(folder)
+    audit = saved_audit(workspace) if workspace else None
+    for result in results:
+        if audit and result.case:
+            [result.case] = with_scenarios([result.case], audit.sorted_into)
+    outcomes = Outcomes.of(run, results)
+    history = History.before(run, workspace) if workspace else History()
+    words = Words(language or _language(results, workspace))
+    scores = {metric: _score(outcomes, metric) for metric in outcomes.metrics}
+    change = _chosen_change(against, outcomes) if against else history.change(outcomes)
+    lone: Literal["first", "alone"] = "first" if workspace else "alone"
+    cases = [result.case for result in results if result.case]
+    report = Report(
+        language=words.language,
+        run=run,
+        cases=len(results),
+        statuses={status: outcomes.statuses.count(status) for status in get_args(Status)},
+        caveats=list(_caveats(outcomes, words)),
+        headline=scores.get(outcomes.headline or ""),
+        scores=list(scores.values()),
+        origins=_origins(outcomes),
+        change=change,
+        no_change=None if change else "incomparable" if history.runs or history.others else lone,
+        breakdowns=_breakdowns(outcomes, cases),
+        trend=history.trend(outcomes, {metric: score.estimate for metric, score in scores.items()}),
+        causes=_causes(outcomes),
+        from_memory=outcomes.rows(lambda result: result.attribution == "from_memory", "passed"),
+        reflowed=history.reflowed(outcomes),
+        worst=_worst(outcomes),
+        crosses=_crosses(cases, audit),
+        topics=_topics(outcomes, audit),
+        far_share=audit.traffic.far_share if audit and audit.traffic else None,
+        documents=_documents(outcomes),
+        latency_s=_latency(results),
+        notes=list(history.notes),
+    )
+    report.advice = advise(report, outcomes, words)
+    return report, outcomes
+
+
+def _language(results: Sequence[Result], workspace: Workspace | None) -> Language:
+    if workspace and (chosen := workspace.config.report.language) != "auto":
+        return chosen
+    sample = results[:: len(results) // _LANGUAGE_SAMPLE + 1]
+    chinese = sum((r.case.language if r.case else language_of(r.question)) == "zh" for r in sample)
+    return "zh" if chinese * 2 > len(sample) else "en"
+
+
+def _score(outcomes: Outcomes, metric: str) -> Score:
+    estimate, threshold = summarize(outcomes.results, metric), outcomes.run.thresholds.get(metric)
+    score = Score(metric=metric, estimate=estimate, threshold=threshold)
+    if threshold is None or estimate.mean is None or estimate.low is None or estimate.high is None:
+        return score
+    if round(estimate.mean, 9) >= threshold:
+        score.verdict = "met" if estimate.low >= threshold else "near_above"
+    else:
+        score.verdict = "missed" if estimate.high < threshold else "near_below"
+    return score
+
+
+def _chosen_change(against: Path, outcomes: Outcomes) -> Change:
+    earlier, results = read_run(against)
+    if mismatch := judge_mismatch(earlier, outcomes.run):
+        raise InputError(f"Cannot compare with {earlier.id}: {mismatch}. Score both with one judge.")
+    if not (change := change_from(earlier, results, outcomes)):
+        raise InputError(f"Cannot compare with {earlier.id}: the runs scored no case in common.")
+    return change
+
+
+def _caveats(outcomes: Outcomes, words: Words) -> Iterator[str]:
+    if outcomes.run.draft:
+        yield words("caveat.draft")
+    if outcomes.run.judge == LOCAL:
+        yield words("caveat.local")
+    errors = outcomes.rows(lambda result: result.reply and result.reply.error)
+    unjudged = set(outcomes.rows(lambda result: result.errors)).difference(errors)
+    counts = {"stale": outcomes.statuses.count("stale"), "errors": len(errors), "unjudged": len(unjudged)}
+    yield from (words(f"caveat.{kind}", n=count) for kind, count in counts.items() if count)
+
+
+def _origins(outcomes: Outcomes) -> dict[Literal["real", "synthetic"], Estimate]:
+    return {
+        origin: summarize(chosen, outcomes.headline)
+        for origin, sources in _ORIGINS.items()
+        if outcomes.headline
+        and (chosen := [r for r in outcomes.results if r.case and r.case.source in sources])
+    }
+
+
+def _breakdowns(outcomes: Outcomes, cases: Sequence[Case]) -> dict[Dimension, list[Group]]:
+    """A dimension with one category says nothing, and is left out."""
+    found = {}
+    for dimension in DIMENSIONS:
+        members = defaultdict(list)
+        for result in outcomes.results:
+            members[getattr(result.case, dimension, None)].append(result)
+        if outcomes.headline and len(values := categories(cases, dimension)) > 1:
+            found[dimension] = [
+                Group(value=v, estimate=summarize(members[v], outcomes.headline)) for v in values
+            ]
+    return found
+
+
+def _causes(outcomes: Outcomes) -> list[Cause]:
+    failures = outcomes.rows(status="failed")
+    return [
+        Cause(
+            cause=cause, share=count / len(failures), rows=[r for r in failures if outcomes.cause(r) == cause]
+        )
+        for cause, count in Counter(map(outcomes.cause, failures)).most_common()
+        if cause
+    ]
+
+
+def _worst(outcomes: Outcomes) -> list[Worst]:
+    """The lowest scores; among equals a wrong reply before none, then the busiest and least faithful."""
+
+    def badness(row: int) -> tuple[float, ...]:
+        result = outcomes.results[row]
+        faithfulness = result.scores.get("faithfulness")
+        return (
+            outcomes.score(row) or 0,
+            outcomes.cause(row) == "no_reply",
+            -result.case.weight if result.case else 0,
+            1 if faithfulness is None else faithfulness,
+        )
+
+    return [
+        Worst(
+            row=row,
+            id=outcomes.results[row].id,
+            question=outcomes.results[row].question,
+            score=outcomes.score(row),
+            cause=outcomes.cause(row),
+        )
+        for row in sorted(outcomes.rows(status="failed"), key=badness)[:_WORST]
+    ]
+
+
+def _crosses(cases: Sequence[Case], audit: Audit | None) -> list[Cross]:
+    expected: dict[Dimension, dict[str, int]] = {"difficulty": dict.fromkeys(DIFFICULTIES, 0)}
+    for cell in audit.cells if audit else ():
+        expected.setdefault(cell.dimension, {})[cell.value] = cell.minimum
+    varied = {dimension for dimension in DIMENSIONS if len(categories(cases, dimension)) > 1}
+    crosses = [cross(cases, "type", "difficulty", expected)] if varied & {"type", "difficulty"} else []
+    return [*crosses, cross(cases, "scenario", "type", expected)] if "scenario" in varied else crosses
+
+
+def _topics(outcomes: Outcomes, audit: Audit | None) -> list[Tile]:
+    rows = {result.id: row for row, result in enumerate(outcomes.results)}
+    topics = audit.traffic.topics if audit and audit.traffic else []
+    tiles = [
+        _tile(outcomes, t.name, t.traffic_share, [rows[c] for c in t.cases if c in rows]) for t in topics
+    ]
+    return sorted(tiles, key=lambda tile: -tile.size)
+
+
+def _documents(outcomes: Outcomes) -> list[Tile]:
+    rows = defaultdict(list)
+    for row, result in enumerate(outcomes.results):
+        for doc in sorted({span.doc for span in result.case.evidence}) if result.case else ():
+            rows[doc].append(row)
+    largest = sorted(rows, key=lambda doc: (-len(rows[doc]), doc))[:_TILES]
+    return [_tile(outcomes, doc, len(rows[doc]), rows[doc]) for doc in largest]
+
+
+def _tile(outcomes: Outcomes, name: str, size: float, rows: list[int]) -> Tile:
+    statuses = Counter(outcomes.statuses[row] for row in rows)
+    return Tile(name=name, size=size, passed=statuses["passed"], failed=statuses["failed"], rows=rows)
+
+
+def _latency(results: Sequence[Result]) -> tuple[float, float] | None:
+    times = sorted(r.reply.latency_s for r in results if r.reply and r.reply.latency_s is not None)
+    return (median(times), times[int(0.95 * len(times))]) if times else None

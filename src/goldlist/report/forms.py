@@ -1,0 +1,103 @@
+"""Writes a report as one HTML file, or as Markdown."""
+
+import base64
+import hashlib
+import json
+import re
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+from markupsafe import Markup
+
+import goldlist
+from goldlist.coverage.cells import DIMENSIONS
+from goldlist.judging.metrics import METRICS
+from goldlist.report.case_data import case_data
+from goldlist.report.model import Report
+from goldlist.report.outcomes import Outcomes
+from goldlist.report.treemap import Box, treemap
+from goldlist.report.wording import Words, percent, points
+
+_ASSETS = Path(__file__).parent / "assets"
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>&|~$#]|:(?=//|\w+:)|(?<=www)\.", re.IGNORECASE)
+_SCRIPT_WORDS = ("cases", "status", "cause", "outcome", "metric", "breakdown", *DIMENSIONS)
+
+
+def html(report: Report, outcomes: Outcomes) -> str:
+    """The page may run its own script and nothing else, and may load nothing."""
+    words = Words(report.language)
+    script = (_ASSETS / "report.js").read_text(encoding="utf-8")
+    data = case_data(outcomes) | {
+        "headline": outcomes.headline,
+        "metrics": outcomes.metrics,
+        "dimensions": list(report.breakdowns),
+        "words": {table: words.tables.get(table, {}) for table in _SCRIPT_WORDS},
+    }
+    return (
+        _environment()
+        .get_template("report.html")
+        .render(
+            report=report,
+            t=words,
+            version=goldlist.__version__,
+            group_of={
+                name: METRICS[name].group if name in METRICS else "rubric" for name in outcomes.metrics
+            },
+            style=Markup((_ASSETS / "report.css").read_text(encoding="utf-8")),
+            script=Markup(script),
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+            # Without "<", no text can close the element that holds it.
+            data=Markup(json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")),
+        )
+    )
+
+
+def markdown(report: Report) -> str:
+    template = _environment().get_template("report.md")
+    return template.render(report=report, t=Words(report.language), answers=answers(report))
+
+
+def markdown_text(text: str) -> str:
+    """One line that Markdown shows as it is: no markup, link, table border or mention of a person."""
+    line = "".join(filter(str.isprintable, " ".join(text.split())))
+    return _MARKDOWN.sub(r"\\\g<0>", line).replace("@", "@&#8203;")
+
+
+def answers(report: Report) -> list[tuple[str, str]]:
+    """How good the system is and whether it got better, each as a question and its answer in words."""
+    words, headline = Words(report.language), report.headline
+    quality = [words("quality.none")]
+    if headline and headline.estimate.mean is not None:
+        quality = [f"{words.label('metric', headline.metric)} {percent(headline.estimate.mean)}"]
+        quality.append(
+            words("quality.interval", interval=words.interval(headline.estimate.low, headline.estimate.high))
+        )
+        if headline.verdict:
+            quality.append(words(f"quality.{headline.verdict}", target=percent(headline.threshold)))
+    change = [words(f"change.{report.no_change}_detail")] if report.no_change else []
+    if report.change and headline:
+        shift = report.change.shifts[headline.metric]
+        change = [
+            words(f"change.{shift.direction}"),
+            words("change.points", points=points(shift.mean)),
+            words("change.interval", low=points(shift.low), high=points(shift.high)),
+            words("change.against", run=report.change.against, n=shift.cases),
+        ]
+    if headline:
+        quality.append(words.counts(headline.estimate))
+    return [(words("quality.title"), " · ".join(quality)), (words("change.title"), " · ".join(change))]
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_ASSETS),
+        autoescape=select_autoescape(),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(percent=percent, points=points, number="{:,}".format, text=markdown_text)
+    environment.globals.update(treemap=treemap, Box=Box)
+    return environment

@@ -1,0 +1,93 @@
+"""A comparison of two runs in words, as Markdown for a pull request and as JUnit XML."""
+
+import re
+from collections.abc import Sequence
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from goldlist.records.run import Run
+from goldlist.report.escaping import markdown_table, markdown_text
+from goldlist.stats.comparison import Change, Comparison
+
+HEADLINES = {"pass": "No regression", "regression": "Regression", "inconclusive": "Inconclusive"}
+METRIC_HEADER = ["Metric", "Before", "After", "Change", "Interval", "Cases", "Detectable", "Verdict"]
+FLIP_HEADER = ["Case", "Metric", "Score", "Question"]
+
+_LISTED_FLIPS = 30
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def metric_rows(comparison: Comparison) -> list[list[str]]:
+    return [
+        [
+            name,
+            f"{change.before:.2f}",
+            f"{change.after:.2f}",
+            f"{change.difference.mean:+.2f}",
+            f"{change.difference.low:+.2f} to {change.difference.high:+.2f}",
+            str(change.difference.pairs),
+            f"{change.difference.detectable:.2f}",
+            change.verdict if change.gated else "not gated",
+        ]
+        for name, change in comparison.metrics.items()
+    ]
+
+
+def flip_rows(comparison: Comparison, most: int = _LISTED_FLIPS) -> list[list[str]]:
+    return [
+        [flip.id, flip.metric, f"{flip.before:.2g} → {flip.after:.2g}", flip.question[:120]]
+        for flip in comparison.flips[:most]
+    ]
+
+
+def findings(comparison: Comparison) -> list[str]:
+    gated = [_finding(name, change) for name, change in comparison.metrics.items() if change.gated]
+    return [*comparison.obstacles, *gated]
+
+
+def flips_title(comparison: Comparison) -> str:
+    worse = sum(flip.after < flip.before for flip in comparison.flips)
+    return f"Flipped scores: {worse} worse, {len(comparison.flips) - worse} better"
+
+
+def gate_markdown(comparison: Comparison, old: Run, new: Run, notes: Sequence[str]) -> str:
+    parts = [
+        f"## goldlist: {HEADLINES[comparison.verdict]}",
+        markdown_text(f"Run {new.id} against {old.id}, on {comparison.paired} cases, judged by {new.judge}."),
+        "\n".join(f"- {markdown_text(line)}" for line in [*findings(comparison), *notes]),
+        markdown_table(METRIC_HEADER, metric_rows(comparison)),
+    ]
+    if comparison.flips:
+        parts += [f"### {flips_title(comparison)}", markdown_table(FLIP_HEADER, flip_rows(comparison))]
+    return "\n\n".join(parts) + "\n"
+
+
+def gate_junit(comparison: Comparison, old: Run, new: Run, notes: Sequence[str]) -> str:
+    """One test for each gated metric. Whatever stops a pass, short of a regression, is an error."""
+    suite = Element("testsuite", name=f"goldlist: {new.id} against {old.id}")
+    whole = SubElement(suite, "testcase", classname="goldlist.gate", name="runs are complete")
+    if comparison.obstacles:
+        SubElement(whole, "error", message=" ".join(comparison.obstacles))
+    for name, change in comparison.metrics.items():
+        if change.gated:
+            test = SubElement(suite, "testcase", classname="goldlist.gate", name=name)
+            if tag := {"regression": "failure", "inconclusive": "error"}.get(change.verdict):
+                flips = [
+                    "  ".join(row) for row in flip_rows(comparison, len(comparison.flips)) if row[1] == name
+                ]
+                SubElement(test, tag, message=_finding(name, change)).text = "\n".join(flips)
+            SubElement(test, "system-out").text = "\n".join([_finding(name, change), *notes])
+    for attribute, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error")):
+        suite.set(attribute, str(len(list(suite.iter(tag)))))
+    return _NOT_XML.sub("\ufffd", tostring(suite, encoding="unicode")) + "\n"
+
+
+def _finding(name: str, change: Change) -> str:
+    difference = change.difference
+    what = {
+        "regression": f"fell by {-difference.mean:.2f}, which chance does not explain",
+        "inconclusive": f"fell by {-difference.mean:.2f}, which may be chance; about {change.cases_needed} "
+        "cases would settle it",
+        "improvement": f"rose by {difference.mean:.2f}",
+        "held": f"held ({difference.mean:+.2f})",
+    }[change.verdict]
+    return f"{name} {what}. The smallest drop that {difference.pairs} cases can detect is {difference.detectable:.2f}."

@@ -1,0 +1,173 @@
+"""Sets a run beside the earlier ones: the change, the trend, and the fate of production failures."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from goldlist.config.gate import GateSettings
+from goldlist.errors import InputError
+from goldlist.records.base import Record, digest
+from goldlist.records.run import Result, Run
+from goldlist.report.model import Change, Reflowed, Shift, TrendPoint
+from goldlist.report.outcomes import Outcomes
+from goldlist.stats import Estimate, summarize_all
+from goldlist.stats.comparison import compare_results, judge_mismatch
+from goldlist.workspace import Workspace
+from goldlist.workspace.files import read_record, write_record
+from goldlist.workspace.runs import list_runs, read_run
+
+_TREND_LENGTH = 12
+_RUNS_TRIED = 5
+_REFLOW_ORDER = ("relapsed", "open", "unscored", "fixed")
+
+Runs = Sequence[tuple[Path, Run]]
+
+
+class _Brief(Record):
+    """What later reports need of a run. It is cached, so that none has to read every run again."""
+
+    cases: str
+    """Equal for two runs of the same cases."""
+    estimates: dict[str, Estimate]
+    fixed: list[str]
+    """The ids of the production failures that passed."""
+
+
+@dataclass(frozen=True)
+class History:
+    """The earlier runs whose scores are on this run's scale, oldest first."""
+
+    runs: Runs = ()
+    briefs: Sequence[_Brief] = ()
+    others: int = 0
+    """Earlier runs with another judge."""
+    notes: Sequence[str] = ()
+
+    @classmethod
+    def before(cls, run: Run, workspace: Workspace) -> "History":
+        runs, briefs, notes = [], [], []
+        earlier = _earlier_runs(run, workspace)
+        alike = [(folder, other) for folder, other in earlier if not judge_mismatch(other, run)]
+        for folder, other in alike:
+            try:
+                briefs.append(_cached_brief(folder, workspace))
+                runs.append((folder, other))
+            except InputError as error:
+                notes.append(f"Run {other.id} is left out of the trend: {error}")
+        return cls(runs, briefs, len(earlier) - len(alike), notes)
+
+    def change(self, outcomes: Outcomes) -> Change | None:
+        """Against the latest run that scored most of these cases, or else the recent one that scored most."""
+        best, most = None, 0
+        for folder, _ in reversed(self.runs[-_RUNS_TRIED:]):
+            if change := change_from(*read_run(folder), outcomes):
+                shared = change.shifts[outcomes.headline or ""].cases
+                if shared * 2 > len(outcomes.results):
+                    return change
+                if shared > most:
+                    best, most = change, shared
+        return best
+
+    def trend(self, outcomes: Outcomes, estimates: dict[str, Estimate]) -> list[TrendPoint]:
+        now = _Brief(cases=_fingerprint(outcomes.results), estimates=estimates, fixed=[])
+        series = [*zip((run for _, run in self.runs), self.briefs, strict=True), (outcomes.run, now)]
+        points, previous = [], None
+        for run, brief in series:
+            estimate = brief.estimates.get(outcomes.headline or "")
+            if estimate and estimate.mean is not None and run.tier == outcomes.run.tier:
+                same, previous = brief.cases == previous, brief.cases
+                points.append(
+                    TrendPoint(
+                        run=run.id,
+                        started=run.started,
+                        version=run.version,
+                        estimate=estimate,
+                        same_cases=same,
+                    )
+                )
+        return points[-_TREND_LENGTH:]
+
+    def reflowed(self, outcomes: Outcomes) -> list[Reflowed]:
+        once_fixed = {case_id for brief in self.briefs for case_id in brief.fixed}
+        found = []
+        for row, result in enumerate(outcomes.results):
+            if _from_production(result):
+                incident = result.case.provenance.incident if result.case else None
+                entry = Reflowed(row=row, id=result.id, question=result.question, state="unscored")
+                entry.users = incident.users if incident else None
+                if outcomes.statuses[row] == "passed":
+                    entry.state = "fixed"
+                elif outcomes.statuses[row] == "failed":
+                    entry.state = "relapsed" if result.id in once_fixed else "open"
+                found.append(entry)
+        return sorted(found, key=lambda entry: (_REFLOW_ORDER.index(entry.state), -(entry.users or 0)))
+
+
+def change_from(run: Run, results: Sequence[Result], outcomes: Outcomes) -> Change | None:
+    """None unless the two runs have the headline score for some unchanged case."""
+    if not outcomes.headline:
+        return None
+    comparison = compare_results(results, outcomes.results, GateSettings(metrics=[outcomes.headline]))
+    if outcomes.headline not in comparison.metrics:
+        return None
+    shifts = {}
+    for metric, change in comparison.metrics.items():
+        moved = change.difference
+        shifts[metric] = Shift(
+            mean=moved.mean,
+            low=moved.low,
+            high=moved.high,
+            cases=moved.pairs,
+            direction="same" if not moved.significant else "better" if moved.mean > 0 else "worse",
+        )
+    rose = {flip.id for flip in comparison.flips if flip.after > flip.before}
+    fell = {flip.id for flip in comparison.flips if flip.after < flip.before}
+    return Change(
+        against=run.id,
+        shifts=shifts,
+        improved=outcomes.rows(lambda result: result.id in rose),
+        worsened=outcomes.rows(lambda result: result.id in fell),
+    )
+
+
+def _earlier_runs(run: Run, workspace: Workspace) -> Runs:
+    """The promoted run is among them, since in CI it is the only one."""
+    found = {other.id: (folder, other) for folder, other in list_runs(workspace)}
+    if (promoted := workspace.baseline / "run.json").is_file():
+        baseline = read_record(promoted, Run)
+        found.setdefault(baseline.id, (workspace.baseline, baseline))
+    earlier = [
+        (folder, other)
+        for folder, other in found.values()
+        if other.id != run.id
+        and other.started <= run.started
+        and (other.origin == "online") == (run.origin == "online")
+    ]
+    return sorted(earlier, key=lambda pair: pair[1].started)
+
+
+def _cached_brief(folder: Path, workspace: Workspace) -> _Brief:
+    try:
+        state = (folder / "results.jsonl").stat()
+    except FileNotFoundError:
+        raise InputError(f"{folder} has no results.jsonl.") from None
+    path = workspace.cache / "runs" / f"{digest([folder.name, state.st_size, state.st_mtime_ns])}.json"
+    with suppress(OSError, InputError):
+        return read_record(path, _Brief)
+    outcomes = Outcomes.of(*read_run(folder))
+    brief = _Brief(
+        cases=_fingerprint(outcomes.results),
+        estimates=summarize_all(outcomes.results),
+        fixed=[outcomes.results[row].id for row in outcomes.rows(_from_production, "passed")],
+    )
+    write_record(path, brief)
+    return brief
+
+
+def _fingerprint(results: Sequence[Result]) -> str:
+    return digest(sorted(result.case.content_hash if result.case else result.question for result in results))
+
+
+def _from_production(result: Result) -> bool:
+    return bool(result.case and (result.case.source == "reflow" or result.case.provenance.incident))
