@@ -125,9 +125,7 @@ def loading():
             retriever.search(["refund"])
             marks.append(time.process_time())
             first, second, indexing = (after - before for before, after in pairwise(marks))
-            print(
-                f"{count:,} files, CPU seconds: first {first:.2f}, again {second:.2f}, split and index {indexing:.2f}"
-            )
+            print(f"{count:,} files, CPU s: first {first:.2f}, again {second:.2f}, index {indexing:.2f}")
 
 
 if __name__ == "__main__":

@@ -67,8 +67,9 @@ def _show_stale(summary: "StaleSummary") -> None:
 
     findings = [case for case in summary.cases if case.status in ("changed", "gone") or case.may_be_answered]
     for case in findings[:_SHOWN]:
+        finding = "may be answered" if case.may_be_answered else case.status
         say(
-            f"{'may be answered' if case.may_be_answered else case.status}  {case.id}  {_line(case.question)}",
+            f"{finding}  {case.id}  {_line(case.question)}",
             bold=True,
         )
         for change in case.changes:
@@ -86,9 +87,7 @@ def _show_stale(summary: "StaleSummary") -> None:
     if answered := sum(case.may_be_answered is not None for case in summary.cases):
         say(f"Unanswerable cases that the documents may now answer: {answered:,}.")
     if summary.reanchored or summary.reopened:
-        say(
-            f"Fixed: {summary.reanchored:,} anchored again with approvals kept, {summary.reopened:,} sent to review."
-        )
+        say(f"Fixed: {summary.reanchored:,} anchored again, {summary.reopened:,} sent to review.")
 
 
 def _line(text: str) -> str:

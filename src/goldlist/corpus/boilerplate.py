@@ -25,8 +25,9 @@ _CONTENTS_LINE = re.compile(r"(?:[.·…][ ]?){4}[ \t]*[\divx]+[ \t|]*$")
 _PAGE_NUMBER = re.compile(r"[^\d\s|][ \t|]+(\d{1,4})[ \t|]*$")
 _MENU = re.compile(r"[^|>»›·.。]{1,30}(?: [|>»›·] [^|>»›·.。]{1,30}){2,}")
 _NOTICE = re.compile(
-    r"all rights reserved|^\W*(?:copyright\W*(?:c\W*)?|©\s*)\d{4}|(?:site|we) uses? cookies|skip to (?:main )?content|"
-    r"^\W*(?:back to top|edit this page|was this (?:page|article) helpful|last updated|page \d+ of \d+)|"
+    r"all rights reserved|^\W*(?:copyright\W*(?:c\W*)?|©\s*)\d{4}|"
+    r"(?:site|we) uses? cookies to (?:improve|enhance|give)|skip to (?:main )?content|"
+    r"^\W*(?:back to top|edit this page|was this (?:page|article) helpful|last updated:|page \d+ of \d+)|"
     r"intentionally left blank|版权所有|保留所有权利|icp备|返回顶部|^\W*(?:上一[页篇]|下一[页篇])",
     re.IGNORECASE,
 )

@@ -6,22 +6,29 @@ from typing import Literal, get_args
 from weakref import WeakKeyDictionary
 
 from goldlist.corpus.collection import Corpus
-from goldlist.corpus.quotes import Range, indexed
+from goldlist.corpus.quotes import IndexedText, Range, indexed
 from goldlist.corpus.rewrites import closest
 from goldlist.records.case import Case, Span
 from goldlist.text import fold, terms, wording
-from goldlist.text.tokens import mask
+from goldlist.text.tokens import HIDDEN, mask
 
 Status = Literal["fresh", "moved", "changed", "gone"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 
-_REWRITTEN = 0.55
+_REWRITTEN = 0.5
 """The share of its words that a passage has in common with a quote that it replaces."""
 _EDITED = 0.8
 _DISTINCTIVE_WORDS = 5
 """A shorter quote may stand in another document by chance."""
 _KEY_TERMS = 8
 _CANDIDATES = 3
+
+_FULL_STOP = re.compile(r"[.!?。][\"'”’)」\] ]*$")
+_GOES_ON = re.compile(r"[,，;； (]*\n?[ ]*[^\W\d_A-Z]|[,， (]+\w")
+_UNFINISHED = re.compile(r"\w,?[ \n]$")
+_NEGATION = re.compile(
+    r"(?:\b(?:no|not|never|cannot|no longer)\s|n['’]t\s|\bnon-|[不无未非没勿]|不再|没有)\Z", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -46,7 +53,7 @@ class Drift:
 def check_case(case: Case, corpus: Corpus) -> Drift:
     """A case has the status of its worst hop. A case with no evidence is fresh.
 
-    A hop outlives the loss of one of its alternative quotes, but not a change to one: then its sources disagree.
+    A hop outlives the loss of an alternative quote, but not a change to one: its sources then differ.
     """
     spans = [check_span(span, corpus, case.answer or "") for span in case.evidence]
     standing = {drift.old.hop for drift in spans if drift.new}
@@ -107,7 +114,27 @@ def _places(quote: str, text: str) -> list[Range]:
     source = indexed(text)
     wanted = wording(quote)
     places = list(source.verbatim(quote)) or [source.widen(*place) for place in source.reworded(quote)]
-    return [place for place in places if wording(text[slice(*place)]) == wanted]
+    return [
+        place
+        for place in places
+        if wording(text[slice(*place)]) == wanted and not _extended(quote, source, place)
+    ]
+
+
+def _extended(quote: str, source: IndexedText, place: Range) -> bool:
+    """Whether the quote's sentence has grown: `No refunds are given.`, `Refunds are given unless used.`"""
+    before, new, after = (
+        part.replace(HIDDEN, "")
+        for part in (
+            source.masked[max(place[0] - 80, 0) : place[0]],
+            source.masked[slice(*place)],
+            source.masked[place[1] : place[1] + 80],
+        )
+    )
+    old = mask(quote).replace(HIDDEN, "").strip()
+    runs_on = _FULL_STOP.search(old) and not _FULL_STOP.search(new) and _GOES_ON.match(after)
+    preceded = old[:1].isupper() and new[:1].islower() and _UNFINISHED.search(before)
+    return bool(runs_on or preceded or _NEGATION.search(before))
 
 
 def _lost_address(old: str, new: str, answer: str) -> bool:

@@ -38,7 +38,7 @@ def read_corpus(workspace: Workspace) -> Corpus:
     documents: dict[str, Document] = {}
     skipped = []
     repeats: Counter[str] = Counter()
-    for item in _source(workspace):
+    for item in _sources(workspace):
         if isinstance(item, Skipped):
             skipped.append(item)
         elif item.id in documents and documents[item.id].text == item.text:
@@ -53,7 +53,16 @@ def read_corpus(workspace: Workspace) -> Corpus:
     return Corpus(documents.values(), skipped)
 
 
-def _source(workspace: Workspace) -> Iterable[Document | Skipped]:
+def _sources(workspace: Workspace) -> Iterator[Document | Skipped]:
+    """The configured documents, then those that came with imported cases."""
+    setting, imported = workspace.config.corpus.path, workspace.documents
+    if not imported.is_file() or (setting and workspace.path(setting) != imported):
+        yield from _configured(workspace)
+    if imported.is_file():
+        yield from rows.read_table(imported, imported.name)
+
+
+def _configured(workspace: Workspace) -> Iterable[Document | Skipped]:
     """Each kind of source gives documents and skips; a new kind is one more branch here."""
     settings = workspace.config.corpus
     if not settings.path:
@@ -79,7 +88,7 @@ def _own_paths(workspace: Workspace) -> list[Path]:
     return [
         *(workspace.root, workspace.root / CONFIG_NAME, workspace.guidelines.parent, workspace.prompts),
         *(workspace.pool, workspace.rejected, workspace.releases, workspace.baseline, workspace.runs),
-        *map(workspace.path, inputs),
+        *(workspace.documents, *map(workspace.path, inputs)),
     ]
 
 

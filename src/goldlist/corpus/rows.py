@@ -42,7 +42,7 @@ def is_saved_dataset(path: Path) -> bool:
 
 
 def read_dataset(place: Path | str) -> list[Document | Skipped]:
-    """A saved dataset's folder, or `hf:OWNER/NAME[:CONFIG[:SPLIT]]` on the hub. Every split, unless one is named."""
+    """A saved dataset's folder, or `hf:OWNER/NAME[:CONFIG[:SPLIT]]`. Every split, unless one is named."""
     from goldlist.local.runtime import quiet
 
     quiet()

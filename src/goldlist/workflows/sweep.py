@@ -121,9 +121,7 @@ async def sweep(
             for trial in deepest[:_RERANKED_FINALISTS]:
                 attempt(trial.settings.model_copy(update={"rerank": True}), ks)
             if current.reranker == RetrievalSettings().reranker and session.query_languages - {"en"}:
-                notes.append(
-                    "The default reranker reads English only. Set retrieval.reranker for other languages."
-                )
+                notes.append("The default reranker reads English only: set retrieval.reranker.")
         if current.name not in trials:
             attempt(current, [current.top_k])
     candidates = _candidates(_ranked(trials, metric), trials[current.name], cases, metric)
@@ -139,7 +137,7 @@ async def sweep(
         recommended=recommended,
         candidates=candidates,
         notes=notes,
-        next=f"goldlist run{which} --retrieval {recommended if recommended != current.name else candidates[0].name}",
+        next=f"goldlist run{which}" + (f" --retrieval {recommended}" if recommended != current.name else ""),
     )
 
 
