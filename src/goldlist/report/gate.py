@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from goldlist.records.run import Run
-from goldlist.report.escaping import markdown_table, markdown_text
+from goldlist.report.forms import markdown_text
 from goldlist.stats.comparison import Change, Comparison
 
 HEADLINES = {"pass": "No regression", "regression": "Regression", "inconclusive": "Inconclusive"}
@@ -54,10 +54,10 @@ def gate_markdown(comparison: Comparison, old: Run, new: Run, notes: Sequence[st
         f"## goldlist: {HEADLINES[comparison.verdict]}",
         markdown_text(f"Run {new.id} against {old.id}, on {comparison.paired} cases, judged by {new.judge}."),
         "\n".join(f"- {markdown_text(line)}" for line in [*findings(comparison), *notes]),
-        markdown_table(METRIC_HEADER, metric_rows(comparison)),
+        _table(METRIC_HEADER, metric_rows(comparison)),
     ]
     if comparison.flips:
-        parts += [f"### {flips_title(comparison)}", markdown_table(FLIP_HEADER, flip_rows(comparison))]
+        parts += [f"### {flips_title(comparison)}", _table(FLIP_HEADER, flip_rows(comparison))]
     return "\n\n".join(parts) + "\n"
 
 
@@ -91,3 +91,8 @@ def _finding(name: str, change: Change) -> str:
         "held": f"held ({difference.mean:+.2f})",
     }[change.verdict]
     return f"{name} {what}. The smallest drop that {difference.pairs} cases can detect is {difference.detectable:.2f}."
+
+
+def _table(header: list[str], rows: list[list[str]]) -> str:
+    lines = [header, ["---"] * len(header), *([markdown_text(cell) for cell in row] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)

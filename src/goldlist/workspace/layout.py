@@ -59,7 +59,14 @@ class Workspace:
 
     def check_output(self, path: Path) -> None:
         """Refuse to write over the workspace's own files, or over its inputs."""
-        own = [self.root / CONFIG_NAME, self.guidelines, self.decisions, self.pool, self.rejected, self.purged]
+        own = [
+            self.root / CONFIG_NAME,
+            self.guidelines,
+            self.decisions,
+            self.pool,
+            self.rejected,
+            self.purged,
+        ]
         own += [self.documents, self.releases, self.baseline, self.store]
         own += map(self.path, [*self.config.logs.files, *self.config.expert.files])
         if any(path.resolve().is_relative_to(place) for place in own):

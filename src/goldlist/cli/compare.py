@@ -1,0 +1,76 @@
+"""`compare` and `promote`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from goldlist.cli.options import Json
+
+if TYPE_CHECKING:
+    from goldlist.workflows.compare import CompareSummary
+
+app = typer.Typer()
+
+
+@app.command()
+def compare(
+    runs: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[BASELINE] [CANDIDATE]",
+            help="Run ids or folders. By default the promoted run and the latest one.",
+        ),
+    ] = None,
+    metrics: Annotated[str, typer.Option(help="Gate on these, as in correctness,faithfulness.")] = "",
+    markdown: Annotated[Path | None, typer.Option(help="Write Markdown for a pull request here.")] = None,
+    junit: Annotated[Path | None, typer.Option(help="Write JUnit XML here.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Test whether a run is worse than the baseline.
+
+    Exits 1 for a regression, and 3 when the runs cannot settle it.
+    """
+    from goldlist.cli.output import execute
+    from goldlist.workflows.compare import compare as workflow
+    from goldlist.workspace import Workspace
+
+    if len(runs or []) > 2:
+        raise typer.BadParameter("give at most two runs")
+    gated = metrics.replace(",", " ").split()
+    execute(
+        lambda: workflow(
+            Workspace.nearest(), *reversed(runs or []), metrics=gated, markdown=markdown, junit=junit
+        ),
+        _show,
+        as_json,
+    )
+
+
+@app.command()
+def promote(
+    run: Annotated[str, typer.Argument(help="A run's id or folder.")] = "latest", as_json: Json = False
+) -> None:
+    """Make a run the baseline that `compare` uses."""
+    from goldlist.cli.output import execute, say
+    from goldlist.workflows.compare import promote as workflow
+    from goldlist.workspace import Workspace
+
+    execute(
+        lambda: workflow(Workspace.find(), run), lambda done: say(f"The baseline is now {done.id}."), as_json
+    )
+
+
+def _show(summary: "CompareSummary") -> None:
+    from goldlist.cli.output import say, table
+    from goldlist.report import gate
+
+    table(gate.METRIC_HEADER, gate.metric_rows(summary))
+    if summary.flips:
+        say(f"\n{gate.flips_title(summary)}")
+        table(gate.FLIP_HEADER, gate.flip_rows(summary, 10))
+    colour = {"pass": "green", "regression": "red", "inconclusive": "yellow"}[summary.verdict]
+    runs = f"{summary.candidate} against {summary.baseline}, on {summary.paired} cases"
+    say(f"\n{gate.HEADLINES[summary.verdict]}: {runs}.", colour, bold=True)
+    for line in gate.findings(summary):
+        say(line)

@@ -1,0 +1,24 @@
+"""Says what an export format could not carry."""
+
+from collections.abc import Collection, Sequence
+
+from goldlist.records.case import Case
+
+_NAMED_CASES = 10
+_FIELDS = ("answer", "alternatives", "criteria", "history", "tool_calls", "evidence", "weight", "tags")
+
+
+def lost_fields(cases: Sequence[Case], carried: Collection[str]) -> list[str]:
+    """Besides case fields, `carried` may name `categories`, `offsets` and `hops`."""
+    counts = {name: sum(bool(getattr(case, name)) for case in cases) for name in _FIELDS}
+    counts["outcome"] = sum(case.outcome != "answer" for case in cases)
+    counts["offsets"] = counts["evidence"]
+    counts["hops"] = sum(len(case.evidence) > 1 for case in cases)
+    counts["categories"] = len(cases)
+    lost = [f"{name} ({count})" for name, count in counts.items() if count and name not in carried]
+    return [f"This format has no place for these (cases affected): {', '.join(lost)}."] if lost else []
+
+
+def naming(cases: Sequence[Case], what: str) -> list[str]:
+    more = f" and {len(cases) - _NAMED_CASES} more" if len(cases) > _NAMED_CASES else ""
+    return [f"{what}: {', '.join(case.id for case in cases[:_NAMED_CASES])}{more}."] if cases else []

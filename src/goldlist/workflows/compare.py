@@ -1,0 +1,110 @@
+"""`compare` and `promote`: the regression gate and its baseline."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from goldlist.config.gate import GateSettings
+from goldlist.errors import InputError
+from goldlist.records.base import Summary
+from goldlist.records.run import Run
+from goldlist.report.gate import gate_junit, gate_markdown
+from goldlist.stats.comparison import Comparison, compare_results, judge_mismatch
+from goldlist.stats.estimates import MOST_FAILURES, failure_share
+from goldlist.workspace import Workspace
+from goldlist.workspace.files import write_text
+from goldlist.workspace.runs import find_run, read_run, write_run
+
+_STATUS: dict[str, Literal["done", "failed", "incomplete"]] = {
+    "pass": "done",
+    "regression": "failed",
+    "inconclusive": "incomplete",
+}
+
+
+class CompareSummary(Summary, Comparison):
+    baseline: str
+    candidate: str
+
+
+class PromoteSummary(Summary):
+    id: str
+    folder: Path
+
+
+def compare(
+    workspace: Workspace | None,
+    candidate: str | Path = "latest",
+    baseline: str | Path = "baseline",
+    *,
+    metrics: Sequence[str] = (),
+    markdown: Path | None = None,
+    junit: Path | None = None,
+) -> CompareSummary:
+    """Compare two runs, given by id or folder, case by case.
+
+    The status is `failed` for a regression, and `incomplete` when the runs cannot settle it.
+    """
+    old, old_results = read_run(find_run(workspace, str(baseline)))
+    new, new_results = read_run(find_run(workspace, str(candidate)))
+    if mismatch := judge_mismatch(old, new):
+        raise InputError(f"Cannot compare: {mismatch}. Score both systems with the same judge.")
+    gate = workspace.config.gate if workspace else GateSettings()
+    gate = gate.model_copy(update={"metrics": list(metrics or gate.metrics)})
+    scored = {name for result in (*old_results, *new_results) for name in result.scores}
+    if unknown := set(gate.metrics) - scored - set(GateSettings().metrics):
+        raise InputError(
+            f"Neither run has the metric {min(unknown)}. They have: {', '.join(sorted(scored))}."
+        )
+    comparison = compare_results(old_results, new_results, gate)
+    summary = CompareSummary(
+        **dict(comparison),
+        baseline=old.id,
+        candidate=new.id,
+        status=_STATUS[comparison.verdict],
+        notes=_notes(old, new, comparison),
+        next=_next(new, comparison) if workspace else None,
+    )
+    for path, render in ((markdown, gate_markdown), (junit, gate_junit)):
+        if path:
+            if workspace:
+                workspace.check_output(path)
+            write_text(path, render(comparison, old, new, summary.notes))
+    return summary
+
+
+def promote(workspace: Workspace, run: str | Path = "latest") -> PromoteSummary:
+    """Make a run the baseline that `compare` uses. Commit data/baseline so that CI has it."""
+    folder = find_run(workspace, str(run))
+    record, results = read_run(folder)
+    if (share := failure_share(results)) > MOST_FAILURES:
+        raise InputError(f"{share:.0%} of the cases of run {record.id} failed. Promote a complete run.")
+    with workspace.lock():
+        if folder.resolve() != workspace.baseline:
+            # A kill must not leave one run's results under another's name.
+            (workspace.baseline / "run.json").unlink(missing_ok=True)
+            write_run(workspace.baseline, record, results)
+    notes = ["This run used the unreviewed pool."] * record.draft
+    notes += ["This run has only the quick tier, so a full run is compared on those cases alone."] * (
+        record.tier == "quick"
+    )
+    return PromoteSummary(id=record.id, folder=workspace.baseline, notes=notes, next="git add data/baseline")
+
+
+def _notes(old: Run, new: Run, comparison: Comparison) -> list[str]:
+    notes = ["A run used the unreviewed pool (DRAFT)."] if old.draft or new.draft else []
+    if old.id == new.id and old.started == new.started:
+        notes.append("The baseline and the candidate are the same run.")
+    if old.version != new.version:
+        notes.append(f"The lists differ ({old.version or 'draft'}, {new.version or 'draft'}).")
+    if comparison.unpaired:
+        notes.append(f"Left out as new, changed or stale: {comparison.unpaired} of the candidate's cases.")
+    return notes
+
+
+def _next(new: Run, comparison: Comparison) -> str | None:
+    if comparison.verdict == "pass":
+        return f"goldlist promote {new.id}" if new.tier == "full" else None
+    if comparison.verdict == "regression" or comparison.obstacles:
+        return f"goldlist report {new.id}"
+    return "goldlist run" if new.tier == "quick" else "goldlist run --repeats 3"

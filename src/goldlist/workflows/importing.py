@@ -1,0 +1,156 @@
+"""`import`: expert cases, and other tools' sets."""
+
+import os
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+from goldlist import progress
+from goldlist.corpus import Corpus
+from goldlist.corpus.loading import read_corpus
+from goldlist.curation.dedup import CaseIndex
+from goldlist.curation.merging import Merge, merge_imported
+from goldlist.interop.evidence import NOT_FOUND, EvidenceFinder, missing_documents
+from goldlist.interop.reading import read_entries
+from goldlist.records.base import Summary, digest
+from goldlist.records.case import Case
+from goldlist.records.document import Document
+from goldlist.retrieval import Retriever, build_retriever
+from goldlist.retrieval.arrivals import rule_out
+from goldlist.review.state import approve, reopen_all, reviewer_name, standings
+from goldlist.tables import read_rows, write_rows
+from goldlist.workflows.session import Session
+from goldlist.workspace import Workspace
+from goldlist.workspace.pool import add_rejections, editing_pool, read_pool
+from goldlist.workspace.settings_file import change_setting
+
+
+class ImportSummary(Summary):
+    read: int
+    added: int
+    updated: int
+    """Unreviewed cases that a changed row, or an expert's version, replaced."""
+    unchanged: int
+    duplicates: int
+    conflicts: int
+    approved: int
+    unlabelled: int
+    """Cases with no answer, criteria or outcome."""
+
+
+async def import_cases(
+    workspace: Workspace,
+    file: Path,
+    *,
+    approved_by: str | None = None,
+    columns: Mapping[str, str] | None = None,
+) -> ImportSummary:
+    """Add the cases of a table, a YAML file, or a ragas, DeepEval, HotpotQA, SQuAD or BEIR set.
+
+    `approved_by` records that this person has checked them. `columns` maps a field to its column.
+    """
+    if approved_by is not None:
+        reviewer_name(approved_by)
+    async with Session(workspace) as session:
+        cases, notes = read_cases(session, [file], columns)
+        pool = {case.id: case for case in read_pool(workspace)}
+        reviewed = {
+            name for name, standing in standings(workspace, pool.values()).items() if standing.reviewed
+        }
+        index = CaseIndex(workspace.config.dedup, pool.values(), cache=workspace.cache)
+        merge = merge_imported(cases, pool, reviewed, index)
+    notes += save_merge(workspace, merge)
+    in_file = {case.content_hash for case in cases}
+    present = [*merge.added, *merge.updated, *merge.unchanged]
+    # The person saw the file, so a case that was edited in the pool since is not theirs to approve.
+    seen = [case for case in present if case.content_hash in in_file and case.id not in merge.conflicting]
+    approved = [case for case in seen if case.labelled] if approved_by else []
+    if approved_by:
+        approve(workspace, approved, approved_by)
+    if unlabelled := sum(not case.labelled for case in present):
+        notes.append(
+            f"Cases with no answer: {unlabelled}. Give them one in review; a release leaves them out."
+        )
+    return ImportSummary(
+        read=len(cases),
+        added=len(merge.added),
+        updated=len(merge.updated),
+        unchanged=len(merge.unchanged),
+        duplicates=len(cases) - len(present),
+        conflicts=sum(case.id in merge.conflicting for case in merge.added),
+        approved=len(approved),
+        unlabelled=unlabelled,
+        notes=notes,
+        next='goldlist release -m "REASON"' if approved else "goldlist review",
+    )
+
+
+def read_cases(
+    session: Session, files: Sequence[Path], columns: Mapping[str, str] | None = None
+) -> tuple[list[Case], list[str]]:
+    """The files' cases with their evidence anchored, and notes. Documents that they bring are stored."""
+    workspace, notes = session.workspace, []
+    mapping = {**workspace.config.expert.columns, **(columns or {})}
+    entries = []
+    for file in files:
+        for entry in read_entries(file, mapping, "--column FIELD=NAME, or columns under [expert]"):
+            origin = entry.case.provenance.origin or ""
+            entry.case.provenance.origin = file.name + origin.removeprefix(os.fspath(file))
+            row = entry.case.model_dump(exclude={"id", "provenance"})
+            entry.case.provenance.imported = digest([row, [(c.doc, c.quote, c.hop) for c in entry.citations]])
+            entries.append(entry)
+    cited = workspace.config.corpus.path and any(
+        entry.citations or entry.documents or entry.case.outcome == "abstain" for entry in entries
+    )
+    corpus = read_corpus(workspace) if cited else Corpus([])
+    if documents := missing_documents(entries, corpus):
+        store_documents(workspace, documents)
+        corpus = Corpus([*corpus.documents.values(), *documents])
+        notes.append(f"The set's {len(documents):,} documents joined the corpus, in data/documents.jsonl.")
+
+    @cache
+    def by_words() -> Retriever:
+        return build_retriever(
+            corpus, session.config.retrieval.model_copy(update={"method": "bm25"}), session.embedder
+        )
+
+    finder = EvidenceFinder(
+        corpus, lambda quote: [hit.passage.doc for hit in by_words().search([quote], 5)[0]]
+    )
+    with progress.task("Finding the evidence"):
+        cases = [finder.anchored(entry) for entry in entries]
+    rule_out(cases, corpus)
+    if lost := [
+        case for case in cases if any(doubt.startswith(NOT_FOUND) for doubt in case.provenance.doubts)
+    ]:
+        places = "; ".join(case.provenance.origin or "" for case in lost[:3])
+        notes.append(f"{NOT_FOUND} for {len(lost)} of the cases ({places}). Reviewers see which.")
+    return cases, notes
+
+
+def store_documents(workspace: Workspace, documents: Sequence[Document]) -> None:
+    with workspace.lock():
+        held = [row.values for row in read_rows(workspace.documents)] if workspace.documents.exists() else []
+        new = [{"id": document.id, "title": document.title, "text": document.text} for document in documents]
+        write_rows(workspace.documents, [*held, *new])
+        if not workspace.config.corpus.path:
+            workspace.config.corpus.path = workspace.documents.relative_to(workspace.root).as_posix()
+            change_setting(workspace, "corpus", "path", workspace.config.corpus.path)
+
+
+def save_merge(workspace: Workspace, merge: Merge) -> list[str]:
+    """Returns notes for the summary."""
+    with editing_pool(workspace) as pool:
+        for case in merge.added:
+            pool.setdefault(case.id, case)
+        now = standings(workspace, [pool[case.id] for case in merge.updated if case.id in pool])
+        merge.updated = [case for case in merge.updated if case.id in now and not now[case.id].reviewed]
+        pool |= {case.id: case for case in merge.updated}
+        add_rejections(workspace, merge.rejections)
+        before = standings(workspace, [case for case, _ in merge.reopen])
+        reopen_all(workspace, [pair for pair in merge.reopen if before[pair[0].id].status != "rejected"])
+    if not merge.conflicting:
+        return []
+    return [
+        f"These ask the same but expect different answers; review them: {', '.join(sorted(merge.conflicting)[:10])}"
+    ]

@@ -1,0 +1,55 @@
+"""Writes goldlist.toml, with each setting's description above it."""
+
+import textwrap
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import tomlkit
+from pydantic import BaseModel
+
+from goldlist.config import Config
+from goldlist.workspace.files import write_text
+from goldlist.workspace.layout import CONFIG_NAME, Workspace
+
+
+def render_settings(chosen: Mapping[str, Any]) -> str:
+    """The chosen values are set. Every other setting stands as a comment that shows its default."""
+    return "\n".join(_table(Config.model_validate(chosen), chosen, ())) + "\n"
+
+
+def change_setting(workspace: Workspace, table: str, key: str, value: Any) -> None:
+    """The user's comments and layout are kept."""
+    path = workspace.root / CONFIG_NAME
+    document = tomlkit.parse(path.read_text(encoding="utf-8-sig"))
+    document.setdefault(table, tomlkit.table())[key] = value
+    write_text(path, tomlkit.dumps(document))
+
+
+def literal(value: Any) -> str:
+    """A JSON value as TOML on one line."""
+    if isinstance(value, dict):
+        pairs = [f"{tomlkit.key(k).as_string()} = {literal(v)}" for k, v in value.items() if v is not None]
+        return f"{{ {', '.join(pairs)} }}" if pairs else "{}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(literal, value))}]"
+    return "..." if value is None else tomlkit.item(value).as_string()
+
+
+def _table(settings: BaseModel, chosen: Mapping[str, Any], path: tuple[str, ...]) -> Iterator[str]:
+    if path:
+        yield from ("", "", f"[{'.'.join(path)}]")
+    yield from _comment(type(settings).__doc__)
+    values = settings.model_dump(mode="json", by_alias=True)
+    for name, field in type(settings).model_fields.items():
+        if not isinstance(getattr(settings, name), BaseModel):
+            key = field.alias or name
+            yield ""
+            yield from _comment(field.description)
+            yield f"{'' if key in chosen else '# '}{key} = {literal(values[key])}"
+    for name, value in settings:
+        if isinstance(value, BaseModel):
+            yield from _table(value, chosen.get(name, {}), (*path, name))
+
+
+def _comment(text: str | None) -> list[str]:
+    return textwrap.wrap(" ".join((text or "").split()), 100, initial_indent="## ", subsequent_indent="## ")

@@ -1,0 +1,107 @@
+from datetime import UTC, datetime
+from xml.etree import ElementTree
+
+import pytest
+
+from goldlist.records.case import Case
+from goldlist.records.run import Result, Run
+from goldlist.workspace.runs import write_run
+
+
+@pytest.fixture
+def make_run(make_workspace):
+    workspace = make_workspace()
+
+    def make(name, scores, question="Question {}?", edit=lambda results: None, **fields):
+        cases = [Case(question=question.format(row), answer="a") for row in range(len(scores))]
+        results = [
+            Result(
+                id=case.id,
+                question=case.question,
+                case=case,
+                scores={"correctness": score, "faithfulness": 1},
+            )
+            for case, score in zip(cases, scores, strict=True)
+        ]
+        edit(results)
+        run = Run(id=name, started=datetime.now(UTC), **{"target": "t", "judge": "local", **fields})
+        write_run(workspace.runs / name, run, results)
+
+    return make
+
+
+def test_a_clear_drop_fails_the_gate_and_lists_its_cases(make_run, cli, tmp_path):
+    question = "<img src=x> | [a](b) @team \x1b[2J {}"
+    make_run("old", [1] * 100, question)
+    cli("promote", "old")
+    make_run("new", [0] * 15 + [1] * 85, question)
+    markdown, junit = tmp_path / "gate.md", tmp_path / "gate.xml"
+    summary = cli("compare", "new", "--markdown", markdown, "--junit", junit, "--json", status=1)
+    assert summary["metrics"]["correctness"]["difference"]["mean"] == pytest.approx(-0.15)
+    assert len(summary["flips"]) == 15
+    suite = ElementTree.parse(junit).getroot()
+    assert (suite.get("tests"), suite.get("failures"), suite.get("errors")) == ("3", "1", "0")
+    from markdown_it import MarkdownIt
+
+    page = MarkdownIt("commonmark").enable("table").render(markdown.read_text())
+    assert "<img" not in page
+    assert "<a " not in page
+    shown = cli("compare", status=1)
+    assert "smallest drop" in shown
+    assert "\x1b[2J" not in shown
+
+
+def test_a_large_but_doubtful_drop_is_inconclusive(make_run, cli):
+    make_run("old", [1] * 40 + [0] * 10)
+    make_run("new", [0] * 6 + [1] * 36 + [0] * 8)
+    change = cli("compare", "old", "new", "--json", status=3)["metrics"]["correctness"]
+    assert change["verdict"] == "inconclusive"
+    assert 150 < change["cases_needed"] < 300
+
+
+@pytest.mark.parametrize("after", [[1] * 1000, [0] * 50 + [1] * 950])
+def test_no_drop_or_one_within_the_allowance_passes(make_run, cli, after):
+    make_run("old", [1] * 1000)
+    make_run("new", after)
+    assert cli("compare", "old", "new", "--json")["verdict"] == "pass"
+
+
+def test_only_unchanged_cases_are_compared(make_run, cli):
+    def edit(results):
+        for result in results[:20]:
+            result.case.answer = "another"
+        results.reverse()
+
+    make_run("old", [1] * 50, version="v1")
+    make_run("new", [0] * 20 + [1] * 30, edit=edit, version="v2")
+    summary = cli("compare", "old", "new", "--json")
+    assert (summary["paired"], summary["unpaired"]) == (30, 20)
+
+
+@pytest.mark.parametrize("fields", [{"judge": "openai:other"}, {"prompt_hashes": {"judge/a.md": "2"}}])
+def test_different_judges_are_refused(make_run, cli, fields):
+    make_run("old", [1] * 5, prompt_hashes={"judge/a.md": "1"})
+    make_run("new", [1] * 5, **fields)
+    assert "Cannot compare" in cli("compare", "old", "new", status=2)
+
+
+def test_a_run_with_many_failures_does_not_pass(make_run, cli):
+    """ragas#3008"""
+
+    def fail(results):
+        for result in results[:3]:
+            result.scores["correctness"], result.errors["correctness"] = None, "invalid"
+
+    make_run("old", [1] * 50)
+    make_run("new", [1] * 50, edit=fail)
+    assert "6% of the candidate's cases failed" in cli("compare", "old", "new", status=3)
+    assert "Promote a complete run" in cli("promote", "new", status=2)
+
+
+def test_a_gated_metric_cannot_vanish(make_run, cli):
+    make_run("old", [1] * 20)
+    make_run("new", [1] * 20, edit=lambda results: [r.scores.update(faithfulness=None) for r in results])
+    make_run("other", [1] * 20, "Another {}?")
+    assert "candidate has none" in cli("compare", "old", "new", status=3)
+    assert "share no unchanged case" in cli("compare", "old", "other", status=3)
+    assert "Neither run has" in cli("compare", "old", "new", "--metrics", "corectness", status=2)
