@@ -1,10 +1,51 @@
 """The [logs] table of goldlist.toml."""
 
+import datetime
+import re
+from typing import Self
+
+from pydantic import Field, field_validator, model_validator
+
 from goldlist.records.base import Record
 
 
 class LogSettings(Record):
-    """Production logs to sample."""
+    """Production logs: how they are read, and what is redacted."""
 
-    files: list[str] = []  # noqa: RUF012
-    """Log files or trace exports."""
+    files: list[str] = Field(default_factory=list)
+    """Log files, folders of them, patterns such as `logs/*.jsonl.gz`, or trace exports."""
+    columns: dict[str, str] = Field(default_factory=dict)
+    """The column or nested path of a field that has no usual name: `question = "request.body.text"`."""
+    since: datetime.date | None = None
+    """The first day to read, as in 2026-03-01."""
+    until: datetime.date | None = None
+    """The last day to read."""
+    time_format: str | None = None
+    """How times are written, where that is ambiguous: `%d/%m/%Y %H:%M`."""
+    redact: bool = True
+    """Replace personal data and keys with stand-ins before any log text is stored or sent."""
+    patterns: list[str] = Field(default_factory=list)
+    """Regular expressions for more text to redact, such as `'CUST-\\d{6}'`."""
+    keep: list[str] = Field(default_factory=list)
+    """Names and values that are never redacted, beside those that the documents hold."""
+    name_model: str = "dslim/distilbert-NER"
+    """The BERT or DistilBERT model that finds names in Latin script. Empty: rules alone."""
+
+    @field_validator("patterns")
+    @classmethod
+    def _compile(cls, patterns: list[str]) -> list[str]:
+        for number, pattern in enumerate(patterns, 1):
+            if "\b" in pattern:
+                raise ValueError(f"write pattern {number} in 'single quotes', so that \\b reaches it")
+            try:
+                if re.fullmatch(pattern, ""):
+                    raise ValueError(f"pattern {number} matches empty text; use + in place of *")
+            except re.error as error:
+                raise ValueError(f"pattern {number} is not a regular expression: {error}") from None
+        return patterns
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.since and self.until and self.since > self.until:
+            raise ValueError("since is later than until")
+        return self

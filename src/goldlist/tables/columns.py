@@ -115,6 +115,17 @@ def as_flag(value: Any) -> bool | None:
     return True if text in _TRUE else False if text in _FALSE else None
 
 
+def parse_mapping(options: Iterable[str]) -> dict[str, str]:
+    """The mapping in options such as `--column question=request.text`."""
+    mapping = {}
+    for option in options:
+        field, _, path = (part.strip() for part in option.partition("="))
+        if not (field and path):
+            raise InputError(f"--column {option}: write FIELD=COLUMN, as in question=user_text.")
+        mapping[field] = path
+    return mapping
+
+
 class Columns:
     """Reads fields from rows.
 
@@ -169,7 +180,9 @@ class Columns:
 
     def has(self, row: Row, field: str) -> bool:
         """Whether the row has the column, even if the cell is empty."""
-        return field in self.layout(row.values) or self.find(row.values, field) is not None
+        if (path := self.mapping.get(field)) is None:
+            return field in self.layout(row.values)
+        return path in row.values or at(row.values, path) is not None
 
     def get(self, row: Row, field: str) -> Any:
         names = self.layout(row.values).get(field, ())
@@ -178,6 +191,18 @@ class Columns:
                 f"{row.place}: {' and '.join(names)} could each be the {field}. {self._remedy(field)}"
             )
         return self.find(row.values, field)
+
+    def cells(self, row: Row) -> dict[str, Any]:
+        """Every field that the row has."""
+        values = row.values
+        cells = {
+            field: values[names[0]] if len(names) == 1 else self.get(row, field)
+            for field, names in self.layout(values).items()
+        }
+        for field, path in self.mapping.items():
+            if (value := self.find(values, field)) is not None or path in values:
+                cells[field] = value
+        return cells
 
     def text(self, row: Row, field: str) -> str | None:
         return as_text(self.get(row, field))

@@ -11,22 +11,33 @@ from typing import IO, cast
 from goldlist.errors import InputError
 from goldlist.tables import limits
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "gb18030", "cp1252"]
-_SAMPLE_BYTES = limits.MB
+_ENCODINGS = (
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp932", "cp1252",
+)  # fmt: skip
+_SAMPLE_BYTES = 4 * limits.MB
 
 
 def encoding_of(data: bytes, name: str = "The file") -> str:
-    from charset_normalizer import from_bytes
+    import chardet
 
-    best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
-    if best is None:
-        raise InputError(f"{name} is not text in UTF-8, UTF-16, GBK or Windows-1252. Save it as UTF-8.")
-    return best.encoding
+    found = chardet.detect(
+        data,
+        max_bytes=len(data) + 1,
+        include_encodings=_ENCODINGS,
+        no_match_encoding=None,
+        compat_names=False,
+    )["encoding"]
+    if found is None:
+        raise InputError(f"{name} is not text, or is in an unusual encoding. Save it as UTF-8.")
+    return "utf-8" if found == "ascii" else found
 
 
 def decode(data: bytes, name: str = "The file") -> str:
     """The text of a file, without a byte-order mark and with `\\n` line ends."""
-    return io.TextIOWrapper(io.BytesIO(data), encoding_of(data, name)).read().removeprefix("\ufeff")
+    try:
+        return io.TextIOWrapper(io.BytesIO(data), encoding_of(data, name)).read().removeprefix("\ufeff")
+    except UnicodeError:
+        raise InputError(f"{name} is cut off or mixes encodings. Save it as UTF-8.") from None
 
 
 def is_gzip(path: Path) -> bool:
@@ -46,11 +57,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 def file_encoding(path: Path) -> str:
     """Judged by the start of the file."""
     with open_bytes(path) as handle:
-        sample = handle.read(_SAMPLE_BYTES)
-    if len(sample) == _SAMPLE_BYTES:
-        # A line end at an even offset splits no character in any of the encodings.
-        sample = sample[: max(2 * sample[::2].rfind(b"\n"), 0)]
-    return encoding_of(sample, str(path))
+        return encoding_of(handle.read(_SAMPLE_BYTES), str(path))
 
 
 def read_lines(path: Path) -> Iterator[str]:

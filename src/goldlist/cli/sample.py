@@ -1,0 +1,73 @@
+"""`goldlist sample`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from goldlist.cli.options import Batch, Json, MaxUsd
+
+if TYPE_CHECKING:
+    from goldlist.workflows.sample import SampleSummary
+
+app = typer.Typer()
+
+
+@app.command()
+def sample(
+    size: Annotated[int, typer.Option(min=1, help="How many cases this log should give in all.")],
+    files: Annotated[
+        list[Path] | None, typer.Argument(help="Logs, folders of them or trace exports. Default: logs.files.")
+    ] = None,
+    since: Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="The first day to read.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="The last day to read.")] = None,
+    column: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD=PATH", help="Where a field is: question=request.text.")
+    ] = None,
+    label: Annotated[bool, typer.Option(help="Draft each answer from the documents.")] = True,
+    max_usd: MaxUsd = None,
+    batch: Batch = False,
+    as_json: Json = False,
+) -> None:
+    """Draw redacted cases from production logs, from frequent and rare topics alike."""
+    from goldlist.cli.output import execute
+    from goldlist.tables.columns import parse_mapping
+    from goldlist.workflows.sample import sample as work
+    from goldlist.workspace import Workspace
+
+    execute(
+        lambda: work(
+            Workspace.find(),
+            files or [],
+            size=size,
+            since=since,
+            until=until,
+            columns=parse_mapping(column or []),
+            label=label,
+            max_usd=max_usd,
+            batch=batch,
+        ),
+        _show,
+        as_json,
+    )
+
+
+def _show(summary: "SampleSummary") -> None:
+    from goldlist.cli.output import counts, say, say_usage
+
+    say(f"Read {summary.queries:,} queries, {summary.distinct:,} distinct. Window: {summary.window}")
+    if summary.dropped:
+        say(
+            f"Dropped: {counts({reason.replace('_', ' '): count for reason, count in summary.dropped.items()})}"
+        )
+    others = {"drawn from this window before": summary.present, "duplicates merged": summary.duplicates}
+    aside = f" ({counts(others)})" if any(others.values()) else ""
+    say(f"Added {summary.added:,} cases{aside}.", "green", bold=True)
+    if traffic := summary.traffic:
+        say(
+            f"The pool's {traffic.cases:,} weighted cases represent {traffic.represented:.0%} of "
+            f"{traffic.queries:,} queries; effective sample size {traffic.effective_size:,.0f}."
+        )
+    if summary.unlabelled:
+        say(f"{summary.unlabelled:,} logged questions have no answer yet.")
+    say_usage(summary.usage)

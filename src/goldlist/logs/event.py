@@ -1,0 +1,38 @@
+"""One logged question."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from goldlist.records.case import ToolCall, Turn
+
+
+@dataclass(slots=True)
+class LogEvent:
+    """Raw text: redact it before it is stored or sent."""
+
+    question: str
+    file: str = ""
+    line: int = 0
+    unit: str = "line"
+    time: datetime | None = None
+    """With a time zone; UTC where the log names none."""
+    session: str | None = None
+    answer: str | None = None
+    """What the system replied, which is never taken for the right answer."""
+    history: list[Turn] = field(default_factory=list)
+    """The turns before the question: from its own row, or, for a follow-up, from its session."""
+    count: int = 1
+    """Above 1 where the log is already a tally."""
+    id: str | None = None
+    user: str | None = None
+    contexts: list[str] = field(default_factory=list)
+    tool_calls: list[ToolCall] = field(default_factory=list)
+    feedback: float | None = None
+    """From 0 (thumbs down, one star) to 1."""
+    comment: str | None = None
+    handoff: bool = False
+    scores: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}, {self.unit} {self.line}"

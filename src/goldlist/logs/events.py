@@ -1,0 +1,153 @@
+"""Reads a log, whatever its layout, as events."""
+
+import glob
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from goldlist.config.logs import LogSettings
+from goldlist.errors import InputError
+from goldlist.logs import payloads
+from goldlist.logs.event import LogEvent
+from goldlist.logs.sessions import Sessions
+from goldlist.logs.spans import span_reader
+from goldlist.logs.times import AmbiguousTime, read_time
+from goldlist.logs.traces import trace_events
+from goldlist.tables import BadRow, Columns, Row, is_table, read_rows
+from goldlist.tables.columns import as_flag, as_text, as_texts, at
+from goldlist.tables.names import NAMES
+from goldlist.tables.reading import OnBadRow
+
+_FIELDS = (
+    "id", "question", "text", "role", "answer", "contexts", "history", "time", "session", "user", "count",
+    "feedback", "comment", "handoff", "scores",
+)  # fmt: skip
+_BLOCK = 5000
+_COUNT = re.compile(r"(\d{1,3}(?:[,.'’\s]\d{3})+|\d{1,12})(?:[.,]0{1,2})?")
+
+__all__ = ["LogEvent", "events_of", "log_columns", "log_files", "read_events"]
+
+
+def log_files(names: Iterable[str | Path], root: Path = Path()) -> list[Path]:
+    """The files that names, folders and patterns stand for, each once."""
+    files: dict[Path, Path] = {}
+    for name in names:
+        path = root / Path(name).expanduser()
+        if path.is_dir():
+            found = [file for file in path.rglob("[!.~]*") if file.is_file() and is_table(file)]
+        else:
+            pattern = Path(glob.escape(str(root))) / Path(name).expanduser()
+            found = [path] if path.exists() else list(map(Path, glob.glob(str(pattern), recursive=True)))  # noqa: PTH207
+        if not found:
+            raise InputError(f"{path} holds no log files." if path.is_dir() else f"{path} does not exist.")
+        files |= {file.resolve(): file for file in sorted(found)}
+    return list(files.values())
+
+
+def log_columns(settings: LogSettings) -> Columns:
+    return Columns(
+        {field: NAMES[field] for field in _FIELDS}, settings.columns, "logs.columns in goldlist.toml"
+    )
+
+
+def read_events(
+    path: Path, settings: LogSettings, *, on_bad_row: OnBadRow | None = None, details: bool = True
+) -> Iterator[LogEvent]:
+    """Every event of a log or trace export, in the file's order, unredacted and unfiltered.
+
+    A row that cannot be read raises `BadRow`, or goes to `on_bad_row`. Without `details`, events hold
+    only what sampling needs.
+    """
+    rows = read_rows(path, expect=log_columns(settings).expect, on_bad_row=on_bad_row)
+    return events_of(rows, settings, on_bad_row=on_bad_row, details=details)
+
+
+def events_of(
+    rows: Iterable[Row], settings: LogSettings, *, on_bad_row: OnBadRow | None = None, details: bool = True
+) -> Iterator[LogEvent]:
+    """The same, for rows from any source."""
+    rows = iter(rows)
+    if (first := next(rows, None)) is None:
+        return
+    rows = chain([first], rows)
+    if reader := span_reader(first.values):
+        found = trace_events(rows, reader, settings, details)
+    else:
+        found = _row_events(rows, settings, details)
+    sessions = Sessions()
+    while block := list(islice(found, _BLOCK)):
+        sessions.link([event for event in block if isinstance(event, LogEvent)])
+        for event in block:
+            if isinstance(event, LogEvent):
+                if event.count:
+                    yield event
+            elif on_bad_row:
+                on_bad_row(event)
+            else:
+                raise event
+
+
+def _row_events(rows: Iterable[Row], settings: LogSettings, details: bool) -> Iterator[LogEvent | BadRow]:
+    columns = log_columns(settings)
+    for row in rows:
+        if isinstance(row.values.get("_source"), dict):  # an Elasticsearch hit
+            row.values = row.values["_source"] | row.values
+        try:
+            yield _event(row, columns, settings, details)
+        except BadRow as bad:
+            yield bad
+        except AmbiguousTime as error:
+            raise InputError(f"{row.place}: {error}") from None
+
+
+def _event(row: Row, columns: Columns, settings: LogSettings, details: bool) -> LogEvent:
+    """A row that holds only the assistant's message gives an event with a count of 0."""
+    cells = columns.cells(row)
+    asked = cells.get("question" if "question" in cells or "question" in columns.mapping else "text")
+    event = LogEvent("", row.file, row.line, row.unit)
+    if isinstance(asked, str) and asked[:1] not in "[{" and "history" not in cells:
+        event.question = as_text(asked) or ""
+    else:
+        conversation = payloads.with_history(payloads.request(asked), payloads.turns(cells.get("history")))
+        if not columns.has(row, "question") and not conversation and "text" not in cells:
+            if "question" in columns.mapping or not (conversation := payloads.request(row.values)):
+                raise columns.missing(row, "question")
+        if as_text(asked) or not columns.has(row, "question"):
+            event.history, question, event.answer = payloads.exchange(conversation)
+            event.question = question or as_text(asked) or ""
+    if "time" in cells:
+        event.time = read_time(cells["time"], settings)
+    if "session" in cells:
+        event.session = as_text(cells["session"])
+    if "answer" in cells and (details or event.session):
+        event.answer = payloads.reply(cells["answer"]) or event.answer
+    if "count" in cells:
+        event.count = _count(cells["count"], row)
+    if "role" in cells and "question" not in cells:
+        role = str(cells["role"]).strip().lower()
+        if role in payloads.ASSISTANT_ROLES or role in ("system", "tool"):
+            event.answer = event.question if role in payloads.ASSISTANT_ROLES else None
+            event.question, event.count = "", 0
+    if details:
+        _add_details(event, cells, row, columns)
+    return event
+
+
+def _count(value: Any, row: Row) -> int:
+    text = as_text(value) or "1"
+    if not (match := _COUNT.fullmatch(text)):
+        raise BadRow(row.place, "the count is not a whole number.")
+    return int(re.sub(r"\D", "", match[1]))
+
+
+def _add_details(event: LogEvent, cells: dict[str, Any], row: Row, columns: Columns) -> None:
+    event.id, event.user = as_text(cells.get("id")), as_text(cells.get("user"))
+    event.contexts = as_texts(cells.get("contexts"))
+    event.handoff = bool(as_flag(cells.get("handoff")))
+    event.comment = as_text(cells.get("comment")) or as_text(at(cells.get("feedback"), "comment"))
+    payloads.add_scores(event, payloads.scores(cells.get("scores")))
+    if as_text(cells.get("feedback")):
+        name = columns.mapping.get("feedback") or columns.layout(row.values)["feedback"][0]
+        event.feedback = payloads.feedback(cells["feedback"], payloads.is_stars(name))

@@ -1,0 +1,198 @@
+"""Finds addresses, numbers and keys by their shape, their check digits and the words before them."""
+
+import ipaddress
+import re
+from collections.abc import Iterator
+
+from goldlist.logs.redaction.finding import Finding
+
+# Word boundaries are ASCII ones throughout, since Chinese puts no space around a number.
+_FLAGS = re.ASCII | re.IGNORECASE | re.VERBOSE
+_CONTEXT = 48
+
+_EMAIL = re.compile(
+    r"""(?<![\wÀ-ɏ]) (?!git@) [\wÀ-ɏ][\wÀ-ɏ.%+'-]{0,63}
+    (?: (?:@|%40) (?![23]x\.) (?:[\wÀ-ɏ-]{1,63}\.){1,5} [a-z]{2,24}
+      | \ ?(?:@|[\[(]at[\])])\ ? [a-z0-9-]{2,30} (?:\.|\ ?[\[(]dot[\])]\ ?|\ dot\ ) (?:com|net|org|edu|cn|de|io|co\.uk)
+      | \ at\ [a-z0-9-]{2,30}\ dot\ [a-z]{2,3}
+      | (?:@|\ at\ (?=\w+\.com)) (?:gmail|hotmail|outlook|yahoo|icloud|qq|163|126) (?:\.com)?
+    )\b""",
+    _FLAGS,
+)
+_EMAIL_HINT = re.compile(r"@|%40|[\[( ]at[\]) ]", re.IGNORECASE)
+_KEY = re.compile(
+    r"""-----BEGIN\ [A-Z ]*PRIVATE\ KEY-----[\s\S]*?(?:-----END\ [A-Z ]*KEY-----|\Z)
+    | \b(?: (?:[spr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|hf_|npm_|pypi-|whsec_|gsk_|xai-|AIza)
+            (?=[\w-]{0,80}(?:\d|[A-Z]\w*[A-Z]))[\w-]{12,}
+        | (?:AKIA|ASIA|LTAI|AKID)[A-Za-z0-9]{12,}
+        | (?:eyJ|SG\.|ya29\.)[\w-]{8,}(?:\.[\w-]{4,}){0,2} )""",
+    re.ASCII | re.VERBOSE,
+)
+_LONG_TOKEN = re.compile(r"(?<![\w/+=.-])[A-Za-z0-9+/]{32,}={0,2}(?![\w-])", re.ASCII)
+_SECRET = re.compile(
+    r"""://[^\s:/@]{0,64}:(?P<url>[^\s/]{1,128})@
+    | (?: pass(?:word|wd|code|phrase) | pwd | 密码 | 口令 ) (?:["']?\ ?[:=]\ ?|\ (?:is|was|to):?\ |[是为成]:?\ ?|\ ?)
+      ["'`“]? (?P<password>(?![<{$\[(])[!#-&(-+\--_a-~]{3,127}[\w!#$%&*@+=^~])
+    | (?: key | token | secret | bearer | basic | credentials? | 密钥 | 秘钥 | 令牌 )
+      (?:["']?\ ?[:=]\ ?|\ is:?\ |[是为]:?\ ?|\ ?) ["'`“]? (?P<token>(?<!\w)[\w+/][\w+/.~-]{10,}[\w+/]=*)""",
+    _FLAGS,
+)
+_IPV4 = re.compile(r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d)", re.ASCII)
+_IPV6 = re.compile(r"(?<![\w:])(?:[0-9a-f]{1,4}::?){2,7}(?:[0-9a-f]{1,4})?(?![\w:])", _FLAGS)
+_PUBLIC_SERVERS = {"8.8.8.8", "8.8.4.4", "1.1.1.1", "114.114.114.114", "192.168.0.1", "192.168.1.1"}
+_IBAN = re.compile(r"\b[a-z]{2}\d\d(?:\ ?[a-z0-9]{4}){2,7}(?:\ ?[a-z0-9]{1,3})?\b", _FLAGS)
+
+
+def _number(shape: str) -> re.Pattern[str]:
+    """A whole number: not a part of a code, a decimal or a price."""
+    return re.compile(rf"(?<![\w$€£¥])(?<!\d[.-])(?:{shape})(?!\w|[.-]\d|\ ?[%元])", _FLAGS)
+
+
+_SHAPES = (
+    ("id", _number(r"[1-9]\d{5}\ ?(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d\ ?\d{3}[\dx]")),
+    ("id", _number(r"\d{3}-\d\d-\d{4} | [a-ceghj-pr-tw-z]{2}\ ?\d\d\ ?\d\d\ ?\d\d\ ?[a-d] | [a-z]{1,2}\d{6}\([\da]\)")),
+    ("card", _number(r"[2-6]\d{3}([ .-])\d{4}\1\d{4}\1\d{4}(?:\1\d{3}(?!/))? | 3\d{3}[ -]\d{6}[ -]\d{4,5} | 62\d{14,17}")),
+    ("phone", _number(r"(?:(?:\+|00)?86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}")),
+    ("phone", _number(r"(?:\+?1[ .-]?)?(?:\(\d{3}\)[ -]?|\d{3}[ .-])\d{3}[ .-]\d{4} | 1?[2-9]\d\d[2-9]\d{6}")),
+    ("phone", _number(r"\(?0[1-9]\d{0,3}\)?[ /-]?\d{3,4}[ -]?\d{3,4}(?<=[\d ()/-]{10}) | 0[1-9](?:[ .]\d\d){4}")),
+)  # fmt: skip
+_DIGIT_RUN = _number(r"[2-6]\d{12,18}")
+_INTERNATIONAL = re.compile(r"(?<![\d+])\(?\+\ ?\d[\d ().-]{6,22}\d", re.ASCII)
+_ANY_NUMBER = re.compile(r"(?<![\d$€£¥])(?:\(\d+\) ?)?[A-Z]{0,5}\d(?:[\dA-Z]|[ ./-](?=\d\d))*+", re.ASCII)
+_NOT_A_SECRET = re.compile(
+    r"""(?:19|20)\d\d[-/.]\d\d?[-/.]\d\d?(?:\ \d\d)? | \d\d?[-/.]\d\d?[-/.](?:19|20)\d\d(?:\ \d\d)?
+    | \d+\.\d\d | (?:19|20)\d\d[ /-](?:19|20)\d\d | [1-9]\d?0{4,}""",
+    _FLAGS,
+)
+
+
+def _cue(words: str, gap: int) -> re.Pattern[str]:
+    return re.compile(rf"(?:{words})[^\d.。?!;\n]{{0,{gap}}}(?:\.\ ?)?\Z", _FLAGS)
+
+
+_CUES = (
+    ("key", 3, re.compile(r"(?:\b(?:cv[vc]2?|pin|otp|(?:security|verification)\ code)|验证码|安全码)(?:\ is|\ was|[是为])?[ :]*\Z", _FLAGS)),
+    ("id", 6, _cue(r"""\b(?:ssn|social\ security|passport|driv(?:er'?s?|ing)\ licen[cs]e|national\ (?:id|insurance)
+        |id\ (?:card|number)|tax\ (?:id|number)|nhs|aadhaa?r|sin)\b | 身份证|证件|护照|驾[驶照]|社保[卡号]|通行证""", 16)),
+    ("card", 12, _cue(r"\b(?:card|visa|mastercard|amex)\b | 卡", 16)),
+    ("bank", 6, _cue(r"\b(?:account|acct|a/c|routing|sort\ code|iban|bsb)\b | [账帐][号户]|卡号", 14)),
+    ("phone", 7, _cue(r"""\b(?:(?:tele)?phone|tel|mobile|cell|fax|whatsapp|(?:call|text|reach|ring|contact)\ (?:me|us|her|him)
+        |call|my\ (?:new\ |old\ )?number)\b | 电话|手机|座机|号码|联系|致电|回电|微信|\bqq""", 16)),
+)  # fmt: skip
+_HARMLESS = re.compile(
+    r"""(?:\b(?:order|invoice|tracking|ticket|error|errno|exit|status|(?<!sort\ )code|build|version|ref|reference|sku
+    |isbn|serial|transaction|timestamp|limit|bytes|model|balance|charged) | 订单|单号|工单|错误码?|报错|代码|版本|流水|型号|编号|余额)
+    (?:[ :#=-]|number|no\.?|id|is|of|号|是|为){0,6}\Z""",
+    _FLAGS,
+)
+_VERSION = _cue(
+    r"\b(?:v|version|build|firmware|release|upgrad\w+|updat\w+|downgrad\w+)\b | 版本|固件|升级|更新", 8
+)
+_NETWORK = re.compile(r"\b(?:ip|address|host|server|ping|ssh|dns)\b | 地址|服务器|://", _FLAGS)
+_HANDLE = re.compile(r"(?:微信号?|wechat(?:\ id)?)(?:[是为:]|\ is)[ :]*([a-z][\w-]{5,19})\b", _FLAGS)
+_DIGITS = re.compile(r"\d\d", re.ASCII)
+
+
+def find_identifiers(text: str) -> Iterator[Finding]:
+    """Findings may overlap; the surest come first."""
+    yield from _keys(text)
+    if _EMAIL_HINT.search(text):
+        yield from (Finding(*match.span(), "email") for match in _EMAIL.finditer(text))
+    yield from (Finding(*match.span(1), "id") for match in _HANDLE.finditer(text))
+    if _DIGITS.search(text) or text.count(".") > 2:
+        yield from _addresses(text)
+        yield from _checked(text)
+        yield from _shaped(text)
+        yield from _announced(text)
+
+
+def _before(text: str, start: int) -> str:
+    return text[max(start - _CONTEXT, 0) : start]
+
+
+def _keys(text: str) -> Iterator[Finding]:
+    yield from (Finding(*match.span(), "key") for match in _KEY.finditer(text))
+    for match in _SECRET.finditer(text):
+        part = str(match.lastgroup)
+        value, lead = match[part], text[match.start() : match.start(part)]
+        if part == "password":
+            # After a bare space, as in "password reset", only an unlikely word is taken for one.
+            assigned = lead.rstrip(" ")[-1:] in "\"'`“=" and lead[-1] != " "
+            joined = lead[-1].isascii() and lead[-1].isalpha()
+            secret = not joined and (assigned or (len(value) > 5 and re.search(r"\d|[!@#$%&*].", value)))
+        else:
+            secret = part == "url" or (re.search(r"\d.*\d", value) and not _NOT_A_SECRET.match(value))
+        if secret:
+            yield Finding(*match.span(part), "key")
+    for match in _LONG_TOKEN.finditer(text):
+        if len(re.findall(r"[a-z][A-Z\d]|\d[A-Z]", match[0])) > len(match[0]) / 6 and _mixed(match[0]):
+            yield Finding(*match.span(), "key")
+
+
+def _mixed(token: str) -> bool:
+    return all(re.search(kind, token) for kind in ("[a-z]", "[A-Z]", r"\d"))
+
+
+def _addresses(text: str) -> Iterator[Finding]:
+    for match in (*_IPV4.finditer(text), *_IPV6.finditer(text)):
+        try:
+            address = ipaddress.ip_address(match[0])
+        except ValueError:
+            continue
+        if (
+            address.is_loopback
+            or address.is_unspecified
+            or address.is_reserved
+            or match[0] in _PUBLIC_SERVERS
+        ):
+            continue
+        before = _before(text, match.start())
+        small = address.version == 4 and address.packed[0] < 10 and max(address.packed) < 30
+        if _NETWORK.search(before[-16:]) or not (small or _VERSION.search(before)):
+            yield Finding(*match.span(), "ip")
+
+
+def _checked(text: str) -> Iterator[Finding]:
+    """Numbers that a library can verify."""
+    for match in _IBAN.finditer(text):
+        from stdnum.iso7064 import mod_97_10
+
+        # The last groups may be short words that follow the number.
+        for end in sorted((gap.start() for gap in re.finditer(r" |\Z", match[0])), reverse=True):
+            compact = match[0][:end].replace(" ", "").upper()
+            if len(compact) >= 15 and mod_97_10.is_valid(compact[4:] + compact[:4]):
+                yield Finding(match.start(), match.start() + end, "bank")
+                break
+    for match in _INTERNATIONAL.finditer(text):
+        import phonenumbers
+
+        for end in sorted((gap.end() for gap in re.finditer(r"\d(?!\d)", match[0])), reverse=True):
+            if phonenumbers.is_possible_number_string(match[0][:end], "ZZ"):
+                bracket = match[0][0] == "(" and ")" not in match[0][:end]
+                yield Finding(match.start() + bracket, match.start() + end, "phone")
+                break
+
+
+def _shaped(text: str) -> Iterator[Finding]:
+    for kind, shape in _SHAPES:
+        for match in shape.finditer(text):
+            if not _HARMLESS.search(_before(text, match.start())):
+                yield Finding(*match.span(), kind)
+    for match in _DIGIT_RUN.finditer(text):
+        from stdnum import luhn
+
+        if luhn.is_valid(match[0]) and not _HARMLESS.search(_before(text, match.start())):
+            yield Finding(*match.span(), "card")
+
+
+def _announced(text: str) -> Iterator[Finding]:
+    """Any number that follows words such as "my account number is"."""
+    for match in _ANY_NUMBER.finditer(text):
+        digits = sum(character.isdigit() for character in match[0])
+        if digits < 3 or _NOT_A_SECRET.fullmatch(match[0]) or re.match(" ?[元块%]", text[match.end() :][:2]):
+            continue
+        before = _before(text, match.start())
+        for kind, least, cue in _CUES:
+            if digits >= least and cue.search(before) and (kind == "key" or not _HARMLESS.search(before)):
+                yield Finding(*match.span(), kind)
+                break

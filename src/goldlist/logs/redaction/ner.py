@@ -1,0 +1,98 @@
+"""Runs a BERT or DistilBERT name tagger in 8 bits on ONNX Runtime, so that redaction needs no torch."""
+
+import re
+from functools import cache, cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from goldlist.embedding.files import ModelFiles
+from goldlist.errors import InputError
+from goldlist.local.runtime import fetch
+
+_AS_BERT = {
+    r"^distilbert\.": "",
+    r"^transformer\.": "encoder.",
+    "q_lin": "self.query",
+    "k_lin": "self.key",
+    "v_lin": "self.value",
+    "out_lin": "output.dense",
+    "sa_layer_norm": "attention.output.LayerNorm",
+    r"ffn\.lin1": "intermediate.dense",
+    r"ffn\.lin2": "output.dense",
+    "output_layer_norm": "output.LayerNorm",
+}
+_WINDOW_TOKENS = 256
+
+Word = tuple[int, int, float]
+"""A word's start and end, and the probability that it is part of a person's name."""
+
+
+class Tagger:
+    """The vocabulary loads at once and the weights on the first call of `tag`."""
+
+    def __init__(self, name: str) -> None:
+        from tokenizers import BertWordPieceTokenizer
+
+        self._folder = fetch(name, ["config.json", "vocab.txt", "model.safetensors"])
+        self._config = ModelFiles(str(self._folder)).settings("config.json")
+        labels = self._config.get("id2label", {})
+        self._person = [int(at) for at, label in labels.items() if re.search("PER(SON)?$", label)]
+        if self._config.get("model_type") not in ("bert", "distilbert") or not self._person:
+            raise InputError(f"logs.name_model: {name} is not a BERT or DistilBERT model with a PER label.")
+        self._tokenizer = BertWordPieceTokenizer(str(self._folder / "vocab.txt"), lowercase=False)
+        self._tokenizer.enable_truncation(_WINDOW_TOKENS, stride=16)
+        self.vocabulary: frozenset[str] = frozenset(self._tokenizer.get_vocab())
+        self.tag = lru_cache(maxsize=20_000)(self._tag)
+
+    def _tag(self, text: str) -> list[Word]:
+        session, table, weight, bias = self._model
+        first = self._tokenizer.encode(text)
+        words: dict[int, Word] = {}
+        for window in (first, *first.overflowing):
+            [[states]] = session.run(None, {"tokens": table[[window.ids]].astype(np.float32)})
+            logits = states @ weight.T + bias
+            odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+            person = odds[:, self._person].sum(axis=1) / odds.sum(axis=1)
+            for word, (start, end), chance in zip(window.word_ids, window.offsets, person, strict=True):
+                if word is not None:
+                    known = words.get(word, (start, end, float(chance)))
+                    words[word] = known[0], max(end, known[1]), known[2]
+        return list(words.values())
+
+    @cached_property
+    def _model(self) -> tuple[Any, Any, Any, Any]:
+        import onnxruntime
+
+        from goldlist.embedding.graph import bert_graph
+        from goldlist.embedding.vocabulary import _map_weights
+
+        weights = {
+            _bert_name(name): value
+            for name, value in _map_weights(self._folder / "model.safetensors").items()
+        }
+        table = weights["embeddings.word_embeddings.weight"]
+        weights.setdefault("embeddings.token_type_embeddings.weight", np.zeros_like(table[:1]))
+        config = {
+            "num_hidden_layers": self._config.get("n_layers"),
+            "num_attention_heads": self._config.get("n_heads"),
+            **self._config,
+        }
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False
+        graph = bert_graph(weights, config)
+        session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        return session, table, weights["classifier.weight"], weights["classifier.bias"]
+
+
+@cache
+def load_tagger(name: str) -> Tagger:
+    return Tagger(name)
+
+
+def _bert_name(name: str) -> str:
+    for pattern, replacement in _AS_BERT.items():
+        name = re.sub(pattern, replacement, name)
+    return name

@@ -1,0 +1,116 @@
+"""Joins the finders, and puts stand-ins in place of what they find."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from goldlist.config.logs import LogSettings
+from goldlist.logs.redaction import latin_names
+from goldlist.logs.redaction.chinese_names import chinese_names
+from goldlist.logs.redaction.finding import Finding, plain_width
+from goldlist.logs.redaction.identifiers import find_identifiers
+from goldlist.logs.redaction.known import Known
+from goldlist.logs.redaction.stand_ins import STAND_IN, custom_stand_in, identity, stand_in
+from goldlist.records.case import Turn
+
+_PASSES = 4
+
+
+class Redactor:
+    """Values that stand in `known_texts`, the documents, are public and are kept.
+
+    With `names=False` a call loads no model and leaves names as they are.
+    """
+
+    def __init__(self, settings: LogSettings, known_texts: Iterable[str] = ()) -> None:
+        self._settings = settings
+        self._patterns = [re.compile(_ascii_boundaries(pattern)) for pattern in settings.patterns]
+        self._known = Known([*known_texts, *settings.keep])
+        self._keep = {plain_width(value).casefold() for value in settings.keep}
+
+    def find(self, texts: Sequence[str], names: bool = True) -> list[list[Finding]]:
+        """For each text, what `redact` replaces, in order and without overlaps."""
+        return [[finding for finding, _ in self._changes(text, names)] for text in texts]
+
+    def redact(self, texts: Sequence[str], names: bool = True) -> list[str]:
+        """The same value gets the same stand-in, and redacting a redacted text changes nothing."""
+        return [self._redact(text, names) for text in texts]
+
+    def redact_turns(self, turns: Sequence[Turn], names: bool = True) -> list[Turn]:
+        return [Turn(role=turn.role, content=self._redact(turn.content, names)) for turn in turns]
+
+    def _redact(self, text: str, names: bool) -> str:
+        # A stand-in changes what the tagger sees around it, so read on until nothing more is found.
+        for _ in range(_PASSES):
+            if not (changes := self._changes(text, names)):
+                break
+            pieces, done = [], 0
+            for finding, replacement in changes:
+                pieces += [text[done : finding.start], replacement]
+                done = finding.end
+            text = "".join(pieces) + text[done:]
+        return text
+
+    def _changes(self, original: str, names: bool) -> list[tuple[Finding, str]]:
+        if not self._settings.redact:
+            return []
+        text = plain_width(original)
+        claimed = bytearray(len(text))
+        taken = set()
+        for match in STAND_IN.finditer(text):
+            if not re.match(r"[0-9A-Za-z]|\.\w", text[match.end() : match.end() + 2], re.ASCII):
+                claimed[match.start() : match.end()] = b"\1" * len(match[0])
+                taken.add(match[0])
+
+        changes = []
+        chosen: dict[str, str] = {}
+        for finding, replacement, private in self._candidates(text, original, names):
+            start, end, kind = finding
+            value = text[start:end]
+            if claimed.find(1, start, end) >= 0:
+                continue
+            claimed[start:end] = b"\1" * len(value)
+            public = value.casefold() in self._keep or (not private and self._known.holds(value, kind))
+            if public or replacement == value:
+                continue
+            if replacement is None:
+                if (same := identity(value, kind)) not in chosen:
+                    chosen[same] = stand_in(value, kind, taken)
+                    taken.add(chosen[same])
+                replacement = chosen[same]
+            changes.append((finding, replacement))
+        return sorted(changes)
+
+    def _candidates(
+        self, text: str, original: str, names: bool
+    ) -> Iterator[tuple[Finding, str | None, bool]]:
+        """Findings, surest first; with any stand-in of their own, and whether the documents cannot excuse them."""
+        identifiers = list(find_identifiers(text))
+        for source, pattern in zip(self._settings.patterns, self._patterns, strict=True):
+            for match in (*pattern.finditer(text), *pattern.finditer(original)):
+                start, end = match.span()
+                inside = any(f.start <= start and end <= f.end and f[:2] != (start, end) for f in identifiers)
+                if match[0] and not inside:
+                    yield Finding(start, end, "custom"), custom_stand_in(text[start:end], source), True
+        yield from ((finding, None, False) for finding in identifiers)
+        if not names:
+            return
+        if not text.isascii():
+            yield from ((finding, None, introduced) for finding, introduced in chinese_names(text))
+        for finding in latin_names.introduced_names(text):
+            yield finding, None, "name" in text[max(finding.start - 12, 0) : finding.start].lower()
+        if self._settings.name_model and latin_names.could_hold_name(text):
+            from goldlist.logs.redaction.ner import load_tagger
+
+            tagger = load_tagger(self._settings.name_model)
+            yield from (
+                (f, None, False) for f in latin_names.tagged_names(text, tagger, self._is_public_name)
+            )
+
+    def _is_public_name(self, name: str) -> bool:
+        return bool(STAND_IN.fullmatch(name)) or self._known.holds(name, "name")
+
+
+def _ascii_boundaries(pattern: str) -> str:
+    """Let `\\b` match between a Chinese character and a code, where no space is written."""
+    in_class_or_escape = r"\[(?:\\.|[^\]])+\]|\\."
+    return re.sub(in_class_or_escape, lambda m: r"(?:\b|(?a:\b))" if m[0] == r"\b" else m[0], pattern)

@@ -1,0 +1,94 @@
+"""Values that look real and belong to nobody.
+
+A hash of the value picks one of at most a thousand stand-ins. The same value therefore gets the same one on
+any machine with no secret to keep, and since countless values share it, it cannot be traced back.
+"""
+
+import hashlib
+import re
+from collections.abc import Callable, Collection
+
+from goldlist.text import HAN
+
+_GIVEN = "Alex Robin Casey Jordan Morgan Riley Quinn Avery Jamie Drew Sasha Rowan".split()  # noqa: SIM905
+_FAMILY = ("Roe", "Doe", "Bloggs", "Public")
+_SURNAMES, _ORDINALS = "赵钱孙周吴郑冯陈蒋沈韩杨", "甲乙丙丁"
+
+_FORMS: dict[str, tuple[str, Callable[[int], str]]] = {
+    "email": (r"customer\d{3}@example\.org", lambda n: f"customer{n:03}@example.org"),
+    "phone": (r"\+1 308-555-01\d\d", lambda n: f"+1 308-555-01{n % 100:02}"),
+    "phone_uk": (r"\+44 7700 9007\d\d", lambda n: f"+44 7700 9007{n % 100:02}"),
+    "phone_cn": (r"15400000\d{3}", lambda n: f"15400000{n:03}"),
+    "card": (r"4000 0099 9000 \d{4}", lambda n: _with_luhn(f"4000 0099 9000 {n:03}")),
+    "bank": (r"000099\d{3}", lambda n: f"000099{n:03}"),
+    "bank_iban": (r"GB00 TEST 0000 0000 0\d{3} 00", lambda n: f"GB00 TEST 0000 0000 0{n:03} 00"),
+    "id": (r"900-00-0\d{3}", lambda n: f"900-00-0{n:03}"),
+    "id_cn": (r"99000019900101\d{3}X", lambda n: f"99000019900101{n:03}X"),
+    "ip": (r"198\.51\.100\.1\d\d", lambda n: f"198.51.100.1{n % 100:02}"),
+    "ip_v6": (r"2001:db8:99::1\d{3}", lambda n: f"2001:db8:99::1{n:03}"),
+    "key": (r"example-secret-\d{3}", lambda n: f"example-secret-{n:03}"),
+    "name": (
+        rf"(?:{'|'.join(_GIVEN)}) (?:{'|'.join(_FAMILY)})",
+        lambda n: f"{_GIVEN[n % 12]} {_FAMILY[n // 12 % 4]}",
+    ),
+    "name_zh": (f"[{_SURNAMES}]某[{_ORDINALS}]", lambda n: f"{_SURNAMES[n % 12]}某{_ORDINALS[n // 12 % 4]}"),
+}
+STAND_IN = re.compile("|".join(pattern for pattern, _ in _FORMS.values()))
+_HAN = re.compile(f"[{HAN}]")
+
+
+def identity(value: str, kind: str) -> str:
+    """One spelling for a value, however it was spaced."""
+    if kind == "phone":
+        return re.sub(r"\D", "", value)[-10:]
+    return re.sub(r"[\s-]", "", value).casefold()
+
+
+def stand_in(value: str, kind: str, taken: Collection[str]) -> str:
+    """`taken` are the stand-ins of the other values in the same text, which must stay distinct."""
+    make = _FORMS[_form(value, kind)][1]
+    first = _pick(value, kind)
+    parts = set(value.title().split())
+    choices = (make((first + step) % 1000) for step in range(100))
+    return next((c for c in choices if c not in taken and parts.isdisjoint(c.split()[:2])), make(first))
+
+
+def custom_stand_in(value: str, pattern: str) -> str:
+    """The value's shape in 9s and Xs, after any prefix that the pattern spells out: `CUST-999942`."""
+    spelled = re.match(r"(?:\\b|\(\?i\))*([A-Za-z]+[-_]?)(?:\\d|\[)", pattern)
+    prefix = spelled[1] if spelled and value.startswith(spelled[1]) else ""
+    rest = value.removeprefix(prefix)
+    shape = re.sub(r"[^\W\d]", "X", re.sub(r"\d", "9", rest[:-2])).ljust(2, "9")
+    if rest[:-2] == shape and rest[-2:].isdigit():
+        return value
+    return f"{prefix}{shape}{_pick(value, 'custom') % 100:02}"
+
+
+def _pick(value: str, kind: str) -> int:
+    hashed = hashlib.sha256(identity(value, kind).encode(errors="replace")).digest()
+    return int.from_bytes(hashed[:4]) % 1000
+
+
+def _form(value: str, kind: str) -> str:
+    compact = re.sub(r"[\s()+-]", "", value)
+    if (
+        kind == "phone"
+        and re.fullmatch(r"(?:(?:00)?86)?1[3-9]\d{9}", compact)
+        and not value.startswith(("+1", "1-", "1 "))
+    ):
+        return "phone_cn"
+    if kind == "phone" and re.fullmatch(r"(?:440?|0)7\d{9}", compact):
+        return "phone_uk"
+    if kind == "bank" and len(compact) >= 15 and compact[0].isalpha():
+        return "bank_iban"
+    if kind == "id" and len(compact) in (15, 18):
+        return "id_cn"
+    if kind == "ip" and ":" in value:
+        return "ip_v6"
+    return "name_zh" if kind == "name" and _HAN.search(value) else kind
+
+
+def _with_luhn(digits: str) -> str:
+    from stdnum import luhn
+
+    return f"{digits}{luhn.calc_check_digit(digits.replace(' ', ''))}"

@@ -1,0 +1,164 @@
+"""Counts a log's questions in one pass, and keeps the text of a bounded random sample of them.
+
+`scan_part` is a pure function of a part and `merge` joins its results, so parts can be scanned anywhere.
+Each asking gets a random priority, and the questions with the lowest priorities keep their text. A question
+asked n times has n chances, so frequent ones are all kept, and the chance of each rare one is known.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from goldlist import progress
+from goldlist.config.logs import LogSettings
+from goldlist.logs.event import LogEvent
+from goldlist.logs.parts import Part, part_events, split
+from goldlist.logs.queries import classify, is_follow_up
+from goldlist.logs.sessions import HISTORY_TURNS
+from goldlist.records.base import digest
+from goldlist.records.case import Turn
+from goldlist.tables import BadRow
+
+REPORTED_ROWS = 1000
+_BLOCK = 10_000
+_OPENING_EVENTS = 32
+_MASK = (1 << 64) - 1
+
+Keys = NDArray[np.uint64]
+
+
+@dataclass
+class Tally:
+    keys: Keys = field(default_factory=lambda: np.empty(0, np.uint64))
+    """Every distinct question, as a hash, in order."""
+    counts: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
+    kept: dict[int, tuple[float, LogEvent]] = field(default_factory=dict)
+    """By key: the lowest priority among the question's askings, and that asking."""
+    dropped: Counter[str] = field(default_factory=Counter)
+    bad_rows: list[BadRow] = field(default_factory=list)
+    """The first of those that `dropped` counts as `bad_row`."""
+    times: list[float] = field(default_factory=list)
+    """The earliest and the latest."""
+    openings: dict[str, str] = field(default_factory=dict)
+    """For each file, a fingerprint of its first events, which stays the same as the file grows."""
+    last_lines: dict[str, int] = field(default_factory=dict)
+
+
+def scan_files(files: Sequence[Path], settings: LogSettings, keep: int, seed: int) -> Tally:
+    parts = [part for number, path in enumerate(files) for part in split(path, number)]
+    tally = Tally()
+    with progress.task("Reading the log", len(parts)) as advance:
+        for part in parts:
+            tally = merge([tally, scan_part(part, settings, keep, seed)], keep)
+            advance(1)
+    return tally
+
+
+def scan_part(part: Part, settings: LogSettings, keep: int, seed: int) -> Tally:
+    notes = Tally()
+
+    def report(bad: BadRow) -> None:
+        notes.dropped["bad_row"] += 1
+        if len(notes.bad_rows) < REPORTED_ROWS:
+            notes.bad_rows.append(bad.with_traceback(None))
+
+    salt = int(digest([seed, part.file_number]), 16)
+    events = part_events(part, settings, report)
+    tallies = [Tally()]
+    while block := list(islice(events, _BLOCK)):
+        if part.first_line == 1 and not notes.openings:
+            opening = digest([[event.question, str(event.time)] for event in block[:_OPENING_EVENTS]], 10)
+            notes.openings[str(part.path)] = opening
+        notes.last_lines[str(part.path)] = max(event.line for event in block)
+        tallies.append(_count(block, settings, keep, salt))
+        # Merging only tallies of like size keeps the work near linear in the number of distinct questions.
+        while len(tallies) > 1 and len(tallies[-2].keys) <= 2 * len(tallies[-1].keys):
+            tallies[-2:] = [merge(tallies[-2:], keep)]
+    return merge([*tallies, notes], keep)
+
+
+def merge(tallies: Iterable[Tally], keep: int) -> Tally:
+    merged, tallies = Tally(), list(tallies)
+    keys, counts = np.concatenate([t.keys for t in tallies]), np.concatenate([t.counts for t in tallies])
+    merged.keys, merged.counts = _add_up(keys, counts)
+    for tally in tallies:
+        for key, entry in tally.kept.items():
+            if key not in merged.kept or entry[0] < merged.kept[key][0]:
+                merged.kept[key] = entry
+        merged.dropped += tally.dropped
+        merged.bad_rows = [*merged.bad_rows, *tally.bad_rows][:REPORTED_ROWS]
+        merged.times += tally.times
+        merged.openings |= tally.openings
+        for file, line in tally.last_lines.items():
+            merged.last_lines[file] = max(line, merged.last_lines.get(file, 0))
+    # One more than is wanted: its priority is the threshold that the others passed.
+    merged.kept = dict(sorted(merged.kept.items(), key=lambda item: item[1][0])[: keep + 1])
+    merged.times = [min(merged.times), max(merged.times)] if merged.times else []
+    return merged
+
+
+def question_key(question: str, history: Sequence[Turn]) -> int:
+    """A follow-up is a different question after each different question before it."""
+    before = next((turn.content for turn in reversed(history) if turn.role == "user"), None)
+    key = classify(question).key
+    return key if before is None else (key + 31 * classify(before).key + 1) & _MASK
+
+
+def _count(block: list[LogEvent], settings: LogSettings, keep: int, salt: int) -> Tally:
+    tally = Tally()
+    filtered = settings.since or settings.until
+    usable, found = [], []
+    for event in block:
+        key, dropped = classify(event.question)
+        if filtered:
+            dropped = _outside(event, settings) or dropped
+        if dropped:
+            tally.dropped[dropped] += event.count
+            continue
+        if event.history:
+            event.history = event.history[-HISTORY_TURNS:] if is_follow_up(event.question) else []
+            key = question_key(event.question, event.history)
+        usable.append(event)
+        found.append(key)
+
+    keys = np.array(found, np.uint64)
+    counts = np.array([event.count for event in usable], np.int64)
+    lines = np.array([event.line for event in usable], np.uint64)
+    priorities = -np.log(_uniform(keys + lines * np.uint64(0x9E3779B97F4A7C15) ^ np.uint64(salt))) / counts
+    tally.keys, tally.counts = _add_up(keys, counts)
+    for at in np.argsort(priorities).tolist():
+        if found[at] not in tally.kept:
+            tally.kept[found[at]] = float(priorities[at]), usable[at]
+            if len(tally.kept) > keep:
+                break
+    if times := [event.time for event in usable if event.time]:
+        tally.times = [min(times).timestamp(), max(times).timestamp()]
+    return tally
+
+
+def _outside(event: LogEvent, settings: LogSettings) -> str | None:
+    if event.time is None:
+        return "undated"
+    day = event.time.date()
+    return None if (settings.since or day) <= day <= (settings.until or day) else "outside_dates"
+
+
+def _add_up(keys: Keys, counts: NDArray[np.int64]) -> tuple[Keys, NDArray[np.int64]]:
+    if not len(keys):
+        return keys, counts
+    order = np.argsort(keys, kind="stable")
+    keys = keys[order]
+    starts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]]))
+    return keys[starts], np.add.reduceat(counts[order], starts)
+
+
+def _uniform(values: Keys) -> NDArray[np.float64]:
+    """SplitMix64's mixer: a number in (0, 1) for each value, whichever block it is in."""
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+        values = (values ^ (values >> np.uint64(shift))) * np.uint64(factor)
+    return ((values >> np.uint64(12)).astype(np.float64) + 0.5) / 2.0**52

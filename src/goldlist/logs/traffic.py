@@ -1,0 +1,150 @@
+"""A bounded sample of a log's distinct questions, which stands for all of its traffic."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+
+from goldlist.config.logs import LogSettings
+from goldlist.errors import InputError
+from goldlist.logs.event import LogEvent
+from goldlist.logs.redaction import Redactor
+from goldlist.logs.scan import Tally, scan_files
+from goldlist.records.base import digest
+from goldlist.records.case import Turn
+from goldlist.tables import BadRow
+from goldlist.text import sentences
+
+_REPLY_CHARACTERS = 600
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A distinct question."""
+
+    text: str
+    history: list[Turn]
+    count: int
+    """How often it was asked."""
+    weight: float
+    """Its count, and its share of the questions that the sample left out. Weights add up to the log's queries."""
+    origin: str
+    key: int
+    marks: list[str]
+    line: int
+    time: float | None
+
+
+@dataclass(frozen=True)
+class Traffic:
+    questions: list[Asked]
+    """The most frequent first."""
+    queries: int
+    distinct: int
+    dropped: dict[str, int]
+    """Rows that hold no usable question, by reason."""
+    bad_rows: list[BadRow]
+    window: str
+    logs: dict[str, int]
+    first: float | None
+    last: float | None
+
+
+def read_traffic(
+    files: Sequence[Path],
+    settings: LogSettings,
+    redactor: Redactor,
+    *,
+    limit: int = 3000,
+    seed: int = 0,
+    names: bool = True,
+) -> Traffic:
+    """At most `limit` distinct questions, redacted.
+
+    With `names=False` no model is loaded and people's names remain: pass whatever is then stored, sent or
+    shown through `redacted`.
+    """
+    return traffic_of(scan_files(files, settings, limit, seed), redactor, limit, names)
+
+
+def traffic_of(tally: Tally, redactor: Redactor, limit: int, names: bool) -> Traffic:
+    _check(tally)
+    entries = list(tally.kept.items())
+    threshold = entries[limit][1][0] if len(entries) > limit else math.inf
+    keys = np.array([key for key, _ in entries[:limit]], np.uint64)
+    counts = tally.counts[np.searchsorted(tally.keys, keys)]
+    queries = int(tally.counts.sum())
+    weights = counts / -np.expm1(-threshold * counts)
+    if len(entries) > limit:
+        # Only the estimated part is scaled, so that a frequent question's weight stays its count.
+        weights = counts + (weights - counts) * (queries - counts.sum()) / ((weights - counts).sum() or 1)
+
+    marks = {file: _marks(file, opening, bool(tally.times)) for file, opening in tally.openings.items()}
+    questions = [
+        redacted(_asked(key, event, int(count), float(weight), marks), redactor, names)
+        for (key, (_, event)), count, weight in zip(entries, counts, weights, strict=False)
+    ]
+    first, last = tally.times or (None, None)
+    return Traffic(
+        sorted(questions, key=lambda asked: (-asked.count, asked.key)),
+        queries,
+        len(tally.keys),
+        dict(tally.dropped.most_common()),
+        tally.bad_rows,
+        _window(tally),
+        {mark: tally.last_lines[file] for file in marks for mark in marks[file]},
+        first,
+        last,
+    )
+
+
+def redacted(asked: Asked, redactor: Redactor, names: bool = True) -> Asked:
+    [text] = redactor.redact([asked.text], names)
+    return replace(asked, text=text, history=redactor.redact_turns(asked.history, names))
+
+
+def _asked(key: int, event: LogEvent, count: int, weight: float, marks: dict[str, list[str]]) -> Asked:
+    file = next((file for file in (event.file, event.file.rpartition(", sheet ")[0]) if file in marks), "")
+    history = [Turn(role=turn.role, content=_opening(turn.content)) for turn in event.history]
+    origin = Path(file).name + event.place.removeprefix(file)
+    time = event.time.timestamp() if event.time else None
+    return Asked(event.question, history, count, weight, origin, key, marks.get(file, []), event.line, time)
+
+
+def _opening(text: str) -> str:
+    """Whole sentences, since half of a phone number would escape redaction."""
+    if len(text) <= _REPLY_CHARACTERS or "PRIVATE KEY" in text:
+        return text
+    end = next((end for _, end in sentences(text) if end >= _REPLY_CHARACTERS), len(text))
+    return text if end == len(text) else f"{text[:end]} …"
+
+
+def _marks(file: str, opening: str, timed: bool) -> list[str]:
+    """A log that has grown starts as it did; one exported again keeps its name, and its times say the rest."""
+    return [opening, digest(Path(file).resolve().parts[-2:], 10)] if timed else [opening]
+
+
+def _window(tally: Tally) -> str:
+    fingerprint = hashlib.sha256(tally.keys.data)
+    fingerprint.update(tally.counts.data)
+    days = [datetime.fromtimestamp(time, UTC).date().isoformat() for time in tally.times]
+    return f"{' to '.join(days) or 'undated'} ({fingerprint.hexdigest()[:8]})"
+
+
+def _check(tally: Tally) -> None:
+    if len(tally.keys):
+        return
+    if tally.bad_rows:
+        raise tally.bad_rows[0]
+    files = ", ".join(tally.last_lines) or "The log"
+    if tally.dropped.keys() == {"undated"}:
+        raise InputError(
+            f"{files}: no row has a time that can be read, so dates cannot be chosen. "
+            "Set logs.columns.time or logs.time_format in goldlist.toml."
+        )
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in tally.dropped.most_common())
+    raise InputError(f"{files} holds no usable question ({reasons or 'no rows'}).")
