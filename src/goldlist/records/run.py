@@ -103,7 +103,8 @@ class HumanGrade(Record):
     """A row of a run's grades.jsonl: one person's blind verdict on one reply."""
 
     id: str
-    reply_hash: str
+    key: str
+    """Identifies the case and reply that were seen."""
     reviewer: str
     metric: str
     passed: bool

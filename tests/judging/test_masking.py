@@ -1,0 +1,49 @@
+from goldlist.config.logs import LogSettings
+from goldlist.judging.masking import Masker
+from goldlist.logs.redaction import Redactor
+from goldlist.records.case import Case, ToolCall
+from goldlist.records.run import Context, Reply
+
+CASE = Case(question="Where do I write?", answer="Write to help@kettles.com.")
+
+
+def masked(answer, passage="", case=CASE, calls=(), **settings):
+    masker = Masker(Redactor(LogSettings(name_model="", **settings)), names=True)
+    return masker.reply(case, Reply(answer=answer, contexts=[Context(text=passage)], tool_calls=list(calls)))
+
+
+def test_a_value_of_the_case_stays_and_others_go():
+    reply = masked("Write to help@kettles.com, or to ann.lee@gmail.com.")
+    assert "help@kettles.com" in reply.answer and "ann.lee" not in reply.answer
+
+
+def test_a_value_has_one_stand_in_however_it_is_written():
+    call = ToolCall(name="ring", arguments={"to": ["+1 415 362 7788"]})
+    reply = masked("(415) 362-7788", "415-362-7788", calls=[call])
+    assert reply.answer == reply.contexts[0].text == reply.tool_calls[0].arguments["to"][0]
+    assert "7788" not in reply.model_dump_json()
+
+
+def test_different_values_never_share_a_stand_in():
+    numbers = [f"415-362-{7000 + n}" for n in range(150)]
+    reply = masked("; ".join(numbers))
+    assert len(set(reply.answer.split("; "))) == 150 and "362" not in reply.answer
+
+
+def test_a_surname_alone_is_still_the_same_person():
+    reply = masked("It is held by Okafor.", "My name is Chidi Okafor.")
+    assert (reply.answer, reply.contexts[0].text) == ("It is held by PersonB.", "My name is PersonA PersonB.")
+
+
+def test_a_fuller_form_of_the_references_name_stays():
+    case = Case(question="Who?", answer="Bill Clinton")
+    assert masked("My name is William Clinton.", case=case).answer == "My name is William Clinton."
+
+
+def test_chinese_and_the_users_own_patterns():
+    reply = masked("请联系13812345678，单号CUST-123456。", "电话：138 1234 5678", patterns=[r"CUST-\d{6}"])
+    assert "12345" not in reply.answer and reply.contexts[0].text[3:] in reply.answer
+
+
+def test_redaction_can_be_turned_off():
+    assert masked("ann.lee@gmail.com", redact=False).answer == "ann.lee@gmail.com"

@@ -1,0 +1,133 @@
+import os
+import uuid
+from datetime import UTC, datetime
+
+import httpx
+import pytest
+
+from goldlist.records.case import Case
+from goldlist.records.run import Context, Reply, Result, Run
+from goldlist.tables import read_rows, write_rows
+from goldlist.workspace.runs import write_run
+
+
+def result(number):
+    """Half are right and short. Of the wrong ones, the judge passes the long ones: a quarter of all."""
+    right, long = number % 2 == 0, number % 4 == 1
+    case = Case(question=f"What is item {number}?", answer="A lid.")
+    answer = "=A lid." if right else "<b>A kettle</b>, " + "and more " * 20 if long else "Pot."
+    return Result(
+        id=case.id,
+        question=case.question,
+        case=case,
+        reply=Reply(answer=answer, contexts=[Context(text="It is a lid.")]),
+        scores={"correctness": float(right or long), "faithfulness": float(right)},
+        reasons={"correctness": "THE JUDGE'S REASON"},
+    )
+
+
+def make_run(workspace, results, **fields):
+    name = uuid.uuid4().hex
+    write_run(
+        workspace.runs / name,
+        Run(id=name, started=datetime.now(UTC), target="app", judge="local", **fields),
+        results,
+    )
+    return name
+
+
+@pytest.fixture
+def workspace(make_workspace):
+    workspace = make_workspace(review={"argilla_workspace": "calibration-tests"})
+    make_run(workspace, [result(number) for number in range(400)])
+    return workspace
+
+
+def grade(sheet, yes="yes", no="no"):
+    rows = [row.values for row in read_rows(sheet, expect=["key"])]
+    for row in rows:
+        row["correct"] = row["faithful"] = yes if "lid" in row["reply"] else no
+    write_rows(sheet, rows)
+    return rows
+
+
+@pytest.mark.parametrize(("name", "yes", "no"), [("sheet.xlsx", "yes", "no"), ("sheet.csv", "是", "否")])
+def test_a_lenient_judge_is_measured_and_corrected(workspace, cli, name, yes, no):
+    sheet = workspace.root / name
+    assert cli("calibrate", "export", sheet, "--size", 120, "--json")["drawn"] == 120
+    blind = [row.values for row in read_rows(sheet, expect=["key"])]
+    assert not any(row["correct"] or "REASON" in str(row) for row in blind)
+    rows = grade(sheet, yes, no)
+
+    summary = cli("calibrate", "import", sheet, "--reviewer", "ana", "--json")
+    found, fooled = summary["metrics"]["correctness"], sum("kettle" in row["reply"] for row in rows)
+    assert found["confusion"]["only_judge_passes"] == fooled and found["confusion"]["only_people_pass"] == 0
+    assert (
+        found["judge_pass_rate"] == 0.75
+        and found["corrected"]["low"] < 0.5 < found["corrected"]["high"] < 0.75
+    )
+    assert 0.3 < found["kappa"] < 0.7 and found["length_bias"]["low"] > 0
+    assert summary["metrics"]["faithfulness"]["kappa"] == 1
+    assert any("favours long" in note for note in summary["notes"])
+    assert cli("calibrate", "import", sheet, "--reviewer", "Ana", "--json") == summary
+    assert "Corrected pass rate" in cli("calibrate")
+
+
+def test_a_second_sample_goes_on_from_the_first(workspace, cli):
+    first = workspace.root / cli("calibrate", "--json")["where"]
+    seen = {row["key"] for row in grade(first)}
+    assert cli("calibrate", "--json")["drawn"] == 0
+    assert "may hold someone's grades" in cli("calibrate", "export", first, status=2)
+    cli("calibrate", "import", first, "--reviewer", "ana")
+    cli("calibrate", "export", "more.csv")
+    assert len(seen | {row["key"] for row in grade(workspace.root / "more.csv")}) == 100
+    found = cli("calibrate", "import", "more.csv", "--reviewer", "bo", "--json")["metrics"]["correctness"]
+    assert (found["graded"], found["skipped"]) == (100, 0)
+
+
+def test_the_systems_errors_stay_in_the_corrected_score(workspace, cli):
+    lost = [result(n).model_copy(update={"reply": Reply(error="HTTP 500")}) for n in range(101, 141, 2)]
+    make_run(workspace, [*(result(n) for n in range(0, 40, 2)), *lost])
+    cli("calibrate", "export", "sheet.csv")
+    grade(workspace.root / "sheet.csv")
+    found = cli("calibrate", "import", "sheet.csv", "--reviewer", "ana", "--json")["metrics"]["correctness"]
+    assert found["corrected"]["mean"] == found["judge_pass_rate"] == 0.5
+
+
+def test_a_bad_sheet_records_nothing(workspace, cli):
+    cli("calibrate", "export", "sheet.csv")
+    assert "no grade yet" in cli("calibrate", "import", "sheet.csv", "--reviewer", "ana", status=2)
+    grade(workspace.root / "sheet.csv", no="maybe")
+    assert "write yes or no" in cli("calibrate", "import", "sheet.csv", "--reviewer", "ana", status=2)
+    grade(workspace.root / "sheet.csv")
+    make_run(workspace, [result(number) for number in range(200)])
+    assert "--run" in cli("calibrate", "import", "sheet.csv", "--reviewer", "ana", status=2)
+    assert not list(workspace.runs.glob("*/grades.jsonl"))
+
+
+@pytest.mark.skipif("GOLDLIST_TEST_ARGILLA_URL" not in os.environ, reason="needs scripts/services.sh start")
+def test_grading_in_argilla(workspace, cli, monkeypatch):
+    """argilla#3745: a draft is no grade."""
+    url, key = os.environ["GOLDLIST_TEST_ARGILLA_URL"], os.environ["GOLDLIST_TEST_ARGILLA_KEY"]
+    monkeypatch.setenv("ARGILLA_API_URL", url)
+    monkeypatch.setenv("ARGILLA_API_KEY", key)
+    page = cli("calibrate", "push", "--size", 12, "--json")["where"]
+    cli("calibrate", "push", "--size", 12)
+    dataset = f"datasets/{page.split('/')[-2]}"
+    with httpx.Client(base_url=f"{url}/api/v1", headers={"X-Argilla-Api-Key": key}, timeout=60) as server:
+        try:
+            assert "No reply has been graded" in cli("calibrate", "pull", status=3)
+            records = server.get(f"{dataset}/records", params={"include": "suggestions"}).json()["items"]
+            assert len(records) == 12 and not any(
+                r["suggestions"] or "<b>" in str(r["fields"]) for r in records
+            )
+            for number, record in enumerate(records):
+                verdict = "yes" if "lid" in record["fields"]["reply"] else "no"
+                values = {"correct": {"value": "na"}, "faithful": {"value": verdict}}
+                response = {"values": values, "status": "submitted" if number else "draft"}
+                server.post(f"records/{record['id']}/responses", json=response).raise_for_status()
+            metrics = cli("calibrate", "pull", "--json")["metrics"]
+        finally:
+            server.delete(dataset)
+    assert list(metrics) == ["faithfulness"]
+    assert (metrics["faithfulness"]["graded"], metrics["faithfulness"]["kappa"]) == (11, 1)
