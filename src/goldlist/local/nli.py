@@ -12,7 +12,6 @@ ENGLISH = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 MULTILINGUAL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 LABELS = ("entailment", "neutral", "contradiction")
 ENTAILMENT, NEUTRAL, CONTRADICTION = range(3)
-MAX_TOKENS = 512
 
 Pair = tuple[str, str]
 
@@ -40,12 +39,9 @@ class Nli:
 
 
 def _classify(name: str, pairs: Sequence[Pair]) -> NDArray[np.float32]:
-    loaded = runtime.load(name, "AutoModelForSequenceClassification")
-    columns = {label.lower(): number for number, label in loaded.model.config.id2label.items()}
-    found = np.empty((len(pairs), 3), dtype=np.float32)
-    with loaded.running():
-        premises, hypotheses = map(list, zip(*pairs, strict=True))
-        encoded = loaded.tokenizer(premises, hypotheses, truncation=True, max_length=MAX_TOKENS)
-        for rows, batch in loaded.batches(encoded):
-            found[rows] = loaded.model(**batch).logits.float().softmax(-1).cpu().numpy()
-    return found[:, [columns[label] for label in LABELS]]
+    labels = runtime.load(name, runtime.CLASSIFIER).model.config.id2label
+    columns = {label.lower(): number for number, label in labels.items()}
+    odds = np.exp(np.array(runtime.classify(name, pairs), dtype=np.float32))
+    ordered: NDArray[np.float32] = odds[:, [columns[label] for label in LABELS]]
+    ordered /= ordered.sum(axis=1, keepdims=True)
+    return ordered

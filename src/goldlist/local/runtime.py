@@ -14,6 +14,7 @@ from goldlist.errors import InputError
 
 MODEL_FILES = ["*.json", "model.safetensors", "vocab.txt", "merges.txt", "*.model"]
 BATCH_TOKENS = 2048
+CLASSIFIER = "AutoModelForSequenceClassification"
 
 _loading = threading.Lock()
 
@@ -109,6 +110,21 @@ def load(name: str, head: str) -> Loaded:
     """A model with its tokenizer. `head` names the transformers class, as in `AutoModelForSeq2SeqLM`."""
     with _loading:
         return _load(name, head)
+
+
+def classify(name: str, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
+    """A classifier's logits for each pair of texts. It reads 512 tokens of a pair."""
+    logits: list[list[float]] = [[] for _ in pairs]
+    if not pairs:
+        return logits
+    loaded = load(name, CLASSIFIER)
+    with loaded.running():
+        firsts, seconds = map(list, zip(*pairs, strict=True))
+        encoded = loaded.tokenizer(firsts, seconds, truncation=True, max_length=512)
+        for rows, batch in loaded.batches(encoded):
+            for row, values in zip(rows, loaded.model(**batch).logits.float().tolist(), strict=True):
+                logits[row] = values
+    return logits
 
 
 @cache

@@ -1,0 +1,109 @@
+"""Finds the sentences or steps of some passages that answer a question."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from goldlist.local import questions, ranker
+from goldlist.local.content import content, share
+from goldlist.local.reader import Reader
+from goldlist.local.statements import Statement, introduced, joined, statements
+from goldlist.records.case import Turn
+from goldlist.records.document import Passage
+from goldlist.text import language
+
+RANKED = 24
+"""The most extracts that the cross-encoder scores for one question."""
+READ = 3
+"""The most extracts that the reader reads."""
+
+_LEANS_BACK = re.compile(r"(?:It|Its|They|Their|Th[ie]se?|That|He|She|His|Her|Then)\b|[它他她这该此其]")
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+|[A-Za-z]*\d[A-Za-z\d]*|`[^`]+`")
+
+
+@dataclass(frozen=True)
+class Extract:
+    """Statements of one passage that can be read on their own."""
+
+    passage: int
+    statements: tuple[Statement, ...]
+    heading: str
+    confidence: float = 0.0
+    """Log-odds that it answers the question."""
+
+    @property
+    def text(self) -> str:
+        return joined(self.statements)
+
+    @property
+    def titled(self) -> str:
+        return f"{self.heading}: {self.text}" if self.heading else self.text
+
+    @property
+    def span(self) -> slice:
+        return slice(self.statements[0].start, self.statements[-1].end)
+
+
+def find_answer(question: str, passages: Sequence[str], headings: Sequence[str] = ()) -> Extract | None:
+    """The likeliest extract. It answers the question if its confidence is above 0."""
+    asked = content(question).distinct
+    found = [
+        extract
+        for number, passage in enumerate(passages)
+        for extract in extracts(passage, number, headings[number] if headings else "")
+    ]
+    found = sorted(found, key=lambda extract: -len(asked & content(extract.titled).distinct))[:RANKED]
+    if not found or not asked:
+        return None
+    model = ranker.model_for(question, *(passages[number] for number in {e.passage for e in found}))
+    scores = ranker.relevance([(question, extract.titled) for extract in found], model)
+    ranked = [replace(extract, confidence=score) for extract, score in zip(found, scores, strict=True)]
+    ranked = sorted(ranked, key=lambda extract: -extract.confidence)[:READ]
+    if language(question) == "en" and questions.kind(question) == "fact":
+        ranked = _read(question, [e for e in ranked if e.confidence > ranked[0].confidence - 5])
+    return max((_discounted(question, e, passages[e.passage]) for e in ranked), key=lambda e: e.confidence)
+
+
+def find_in_passages(
+    question: str, passages: Sequence[Passage], history: Sequence[Turn] = ()
+) -> Extract | None:
+    """`find_answer` for passages of the corpus, which know the heading above them."""
+    headings = [passage.headings[-1] if passage.headings else "" for passage in passages]
+    return find_answer(questions.in_context(question, history), [p.text for p in passages], headings)
+
+
+def extracts(passage: str, number: int = 0, heading: str = "") -> Iterator[Extract]:
+    """Each sentence or row, with the one that it leans on, and each list, with its introduction."""
+    found = statements(passage)
+    for place, statement in enumerate(found):
+        before = found[place - 1] if place else None
+        if statement.kind == "heading":
+            heading = statement.text
+        elif statement.kind == "item" and not (before and before.kind == "item"):
+            if not (before and len(introduced(found, place - 1)) > 1 and before.kind != "heading"):
+                end = next((n for n in range(place, len(found)) if found[n].kind != "item"), len(found))
+                yield Extract(number, found[place:end], heading)
+        if statement.kind in ("heading", "code") or statement.text.endswith(("?", "？")):
+            continue
+        group = introduced(found, place)
+        if before and before.kind == "sentence" and _LEANS_BACK.match(statement.text):
+            group.insert(0, before)
+        if not statement.marker[:1].isdigit():  # one numbered step is only part of an answer
+            yield Extract(number, tuple(group), heading)
+
+
+def _read(question: str, ranked: Sequence[Extract]) -> list[Extract]:
+    """The cross-encoder finds the topic; the reader tells whether the fact asked for is there."""
+    readings = Reader().read([(question, extract.titled) for extract in ranked])
+    return [
+        replace(extract, confidence=0.5 * extract.confidence + 0.5 * reading.margin)
+        for extract, reading in zip(ranked, readings, strict=True)
+    ]
+
+
+def _discounted(question: str, extract: Extract, passage: str) -> Extract:
+    """A passage that lacks a name or code in the question, or many of its words, is about something else."""
+    said = content(f"{extract.heading}\n{passage}").distinct
+    names = content(" ".join(_NAME.findall(question))).distinct
+    penalty = 6 * (1 - share(names, said)) + 4 * (1 - share(content(question).distinct, said))
+    return replace(extract, confidence=extract.confidence - penalty)

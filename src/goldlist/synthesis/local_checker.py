@@ -1,0 +1,31 @@
+"""The keyless checker: it answers each question from the passages, blind to the proposed answer."""
+
+from collections.abc import Sequence
+
+from goldlist.config.models import LOCAL
+from goldlist.local.content import content, share
+from goldlist.local.extraction import find_in_passages
+from goldlist.synthesis.protocols import Candidate, Fault
+
+
+class LocalChecker:
+    name = LOCAL
+
+    async def check(self, candidates: Sequence[Candidate]) -> list[Fault | None]:
+        return [_check(candidate) for candidate in candidates]
+
+
+def _check(candidate: Candidate) -> Fault | None:
+    case = candidate.case
+    if case.outcome not in ("answer", "abstain"):
+        return None
+    found = find_in_passages(case.question, candidate.passages, case.history)
+    answered = found if found and found.confidence > 0 else None
+    if case.outcome == "abstain":
+        return Fault("answerable", answered.text) if answered else None
+    if not answered:
+        return Fault("unsupported", "The passages do not answer the question.")
+    proposed, extracted = content(case.answer or "").distinct, content(answered.text).distinct
+    if max(share(proposed, extracted, empty=0), share(extracted, proposed, empty=0)) < 0.8:
+        return Fault("unsupported", f"The passages give another answer: {answered.text}")
+    return None

@@ -1,0 +1,57 @@
+"""Tells which sentences and questions make sense to someone who has not seen the page."""
+
+import re
+from collections.abc import Sequence
+
+from goldlist.local.content import content
+
+_CODE = re.compile(r"`[^`]*`")
+_NAME = re.compile(r"`[^`]+`|(?<=[\w,] )\"?(?!I\b)[A-Z]\w+")
+_POINTS = re.compile(
+    r"""\b(?:this|these|those|here|above|below|previous(?:ly)?|earlier|following|former|latter|next\s+(?:section|chapter)
+    | (?:the|an|our|in)\s+examples?|tutorial|chapter|let['’]s|we|our|us|the\s+same(?!\s+time)|as\s+before|(?:explained|described|shown)\s+in|(?-i:I)\s+have\s+been|such\s+(?!as)
+    | (?:do|does|for|of|with|in|to|like|use|from|achieve|at|provide)\s+that|that\s+(?:way|case))\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_CONTINUES = re.compile(
+    r"""(?:And|But|So|Or|Then|Now|Also|That|It|Its|They|Their|He|She|His|Her|There|However|Thus|Therefore|Instead|Otherwise
+    | Nevertheless|Still|Next|Finally|Again|Both|Other|Another|Later|Similarly|Here|Imagine|Suppose|Say|I|My|For\s+example)\b""",
+    re.VERBOSE,
+)
+_UNCLEAR = re.compile(
+    r"""\b(?:it|its|they|them|their|he|she|his|her|him|there(?<!is\sthere)(?<!are\sthere)|then|else|also|too|again|still|ones?|etc
+    | others?|another|both|either|something|anything|everything|things?|stuff|instead|additional|extra(?=\s\w+s\b)|more|well
+    | passage|article|sentence|author|mentioned|described|so)\b | \bthat\W*$ | \b(?:the|an?|and|or)\?""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_DEFINITE = re.compile(
+    r"\bthe ((?:[\w'’`\"./-]+ ){0,3}?[\w'’`\"./-]+)(?= (?:(of|for|that|which|who|in|on|from|between)|is|are|was|were|to"
+    r"|and|or|with|as|by|has|have|does|do|will|can|when|if)\b|[?,])"
+)
+_QUESTION_WORDS = range(3, 22)
+
+
+def is_self_contained(sentence: str) -> bool:
+    """It neither continues the sentence before it nor points at the page."""
+    plain = _CODE.sub("X", sentence)
+    return not (_CONTINUES.match(plain) or _POINTS.search(plain)) and plain[0].isupper()
+
+
+def is_askable(question: str, headings: Sequence[str]) -> bool:
+    """It names its topic, and no word of it refers to something that only the page introduces."""
+    plain = _CODE.sub("X", question)
+    if len(plain.split()) not in _QUESTION_WORDS or _POINTS.search(plain) or _UNCLEAR.search(plain):
+        return False
+    if question.count('"') % 2 or question.count("`") % 2:
+        return False
+    topic = content(" ".join(headings)).distinct
+    for phrase, qualifier in _DEFINITE.findall(question):
+        known = _NAME.search(f"the {phrase}") or content(phrase).distinct <= topic
+        if not (known or qualifier):
+            return False
+    return bool(_NAME.search(question) or content(question).distinct & topic)
+
+
+def names_a_topic(heading: str) -> bool:
+    plain = _CODE.sub("X", heading)
+    return not (_POINTS.search(plain) or _UNCLEAR.search(plain)) and len(content(heading).distinct) >= 2

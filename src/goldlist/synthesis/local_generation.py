@@ -1,0 +1,101 @@
+"""Asks a small model for a question about a figure or name, and keeps it if it survives a round trip."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from goldlist.local.content import content, share
+from goldlist.local.generator import Generator
+from goldlist.local.nli import ENTAILMENT, Nli
+from goldlist.local.reader import Reader
+from goldlist.local.statements import Statement
+from goldlist.synthesis.local_filters import is_askable, is_self_contained
+
+_COUNT = r"(?:\d+(?:[,.]\d+)*|two|three|four|five|six|seven|eight|nine|ten|twelve)"
+_PERIOD = rf"(?:{_COUNT}|one)(?: \w+ing| business| calendar)? (?:second|minute|hour|day|week|month|year)s?\b"
+_MONTH = "(?:January|February|March|April|May|June|July|August|September|October|November|December)"
+_PROPER = r"[A-Z][\w'’-]+(?: (?:of |de )?[A-Z][\w'’-]+)*"
+_TARGETS = [
+    (re.compile(rf"(?<![\w.,/-])(?:{pattern})(?![\w/-])"), opening)
+    for pattern, opening in (
+        (rf"(?P<answer>[$€£¥]{_COUNT}(?: [mb]illion)?)", "How much"),
+        (rf"(?P<answer>every {_PERIOD})", "How often"),
+        (rf"(?:after|before) (?P<answer>{_PERIOD})", "When"),
+        (rf"(?<!every )(?<!after )(?P<answer>{_PERIOD})", "How long"),
+        (rf"(?:[Ii]n|[Oo]n) (?P<answer>(?:(?:\d\d? )?{_MONTH} (?:\d\d?, )?)?(?:1\d|20)\d\d)", "When"),
+        (rf"(?P<answer>{_COUNT}(?: ?%| percent| [KMGT]B))", ""),
+        (
+            rf"(?<=[a-z] )(?P<answer>(?!\d{{4}} ){_COUNT}) (?!second|minute|hour|day|week|month|year)[a-z]+s",
+            "How many",
+        ),
+        (rf"(?:default is|defaults to|called|named|known as) (?P<answer>`[^`]+`|{_PROPER})", "What"),
+        (rf"\w+ed by (?P<answer>{_PROPER})", "Who"),
+    )
+]
+_PROMPT = 'Generate a question that has the answer "{answer}".\nContext: {sentence}'
+_ASKING_WORDS = content("many much long often year name take percentage size get cost").distinct
+_SENTENCE_WORDS = range(5, 36)
+_READER_MARGIN = 4.0
+
+
+@dataclass(frozen=True)
+class Target:
+    """Words of a sentence that a question could ask for."""
+
+    sentence: Statement
+    answer: str
+    opening: str
+    headings: tuple[str, ...]
+
+
+def targets(found: Sequence[Statement], headings: Sequence[str]) -> Iterator[Target]:
+    for statement in found:
+        text = statement.text
+        usable = statement.kind == "sentence" and text.endswith(".") and len(text.split()) in _SENTENCE_WORDS
+        if usable and is_self_contained(text):
+            outside_brackets = re.sub(r"\([^()]*\)", "", text)
+            for pattern, opening in _TARGETS:
+                if match := pattern.search(outside_brackets):
+                    yield Target(statement, match["answer"].strip("`"), opening, tuple(headings))
+
+
+def ask_about(wanted: Sequence[Target]) -> list[str | None]:
+    """A question for each target, or None where the model's attempt failed a check."""
+    sentences = [target.sentence.text.replace("`", "") for target in wanted]
+    prompts = [
+        _PROMPT.format(answer=t.answer, sentence=text) for t, text in zip(wanted, sentences, strict=True)
+    ]
+    written = Generator().write(prompts, [target.opening for target in wanted])
+
+    rows = [row for row, target in enumerate(wanted) if _keeps_to_sentence(written[row], target)]
+    readings = Reader().read([(written[row], sentences[row]) for row in rows])
+    rows = [
+        row
+        for row, reading in zip(rows, readings, strict=True)
+        if reading.margin > _READER_MARGIN and _is_same_answer(reading.text, wanted[row].answer)
+    ]
+    entailed = Nli().probabilities(
+        [(sentences[row], f"{written[row]} {wanted[row].answer}.") for row in rows]
+    )
+    kept = {row for row, probabilities in zip(rows, entailed, strict=True) if probabilities[ENTAILMENT] > 0.9}
+    return [question if row in kept else None for row, question in enumerate(written)]
+
+
+def _keeps_to_sentence(question: str, target: Target) -> bool:
+    """The model invents freely, so a question may only rearrange the words of its sentence."""
+    asked, source = content(question), content(target.sentence.text)
+    borrowed = asked.distinct & source.distinct
+    return (
+        bool(re.fullmatch(r"[A-Z][^?]+\?", question))
+        and asked.distinct <= source.distinct | _ASKING_WORDS
+        and len(asked.distinct) == len(asked.words)
+        and not content(target.answer).distinct <= asked.distinct
+        and (len(borrowed) >= 3 or share(source.distinct - content(target.answer).distinct, borrowed) >= 0.5)
+        and (source.negated or not asked.negated)
+        and is_askable(question, target.headings)
+    )
+
+
+def _is_same_answer(read: str, answer: str) -> bool:
+    found, expected = content(read).distinct, content(answer).distinct
+    return share(expected, found, empty=0) >= 0.5 and len(found - expected) <= 3

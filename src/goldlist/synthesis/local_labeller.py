@@ -1,0 +1,77 @@
+"""The keyless labeller: it quotes an answer to a user's question, or proposes another outcome."""
+
+import re
+from collections.abc import Sequence
+
+from goldlist import progress
+from goldlist.config.models import LOCAL
+from goldlist.local import questions
+from goldlist.local.content import content, vocabulary
+from goldlist.local.extraction import find_in_passages
+from goldlist.synthesis.protocols import Candidate, Draft, Fault, Quote
+
+SURE = 2.0
+"""Below these log-odds, either way, a draft carries a doubt."""
+
+_WANTS_A_PERSON = re.compile(
+    r"""\b(?:talk|speak|chat|connect\s+me|transfer\s+me|put\s+me\s+through)\s+(?:to|with)\s+(?:\w+\s+){0,2}
+        (?:person|human|agent|someone|somebody|manager|representative|operator)\b
+    | \bcall\s+me\b | \b(?:file|make|have)\s+a\s+complaint | \bmy\s+lawyer | \blegal\s+action
+    | 转人工 | 人工客服 | 找(?:人工|真人|你们经理) | 我要投诉 | 给我[回打]电""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_RECORD = r"(?:order|refund|invoice|payment|parcel|package|delivery|shipment|ticket|claim|balance|bill|transfer|booking|card)"
+_OWN_ACCOUNT = re.compile(
+    rf"""\b(?:where(?:\s+is|['’]s)|status\s+of|what\s+happened\s+to|when\s+(?:will|does)|has)\s+(?:my|our)\s+(?:\w+\s+)?{_RECORD}
+    | \bwhat(?:\s+is|['’]s)\s+(?:my|our)\s+(?:\w+\s+)?(?:balance|bill|plan|usage|status)
+    | \b(?:(?:i|we)\s+(?:was|were|got|have\s+been)|(?:was|am|were)\s+(?:i|we))\s+(?:over|double.)?(?:charged|billed)
+    | \b(?:you|please)\s+(?:check|look\s+(?:up|at|into))\s+(?:my|our|the)\s+(?:account|{_RECORD})
+    | \bmy\s+{_RECORD}\s+(?:has\s*n[o'’]t|still|never|did\s*n[o'’]t) | \b{_RECORD}\s+(?:number\s+|no\.?\s*)?\#?[a-z-]*\d{{4}}
+    | 我的?(?:订单|退款|快递|包裹|发票|余额|账单).{{0,8}}(?:哪|多少|状态|还没|什么时候|了吗|了没) | 帮我查 | 重复扣[款费] | 扣了两次""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_VAGUE = vocabulary(
+    "help work problem issu error broken wrong thing question need want doe still much long 帮 助 问 题 用 行 办 错 坏"
+)
+
+
+class LocalLabeller:
+    name = LOCAL
+
+    async def label(self, candidates: Sequence[Candidate]) -> list[Draft | Fault]:
+        drafts: list[Draft | Fault] = []
+        with progress.task("Drafting answers", len(candidates)) as advance:
+            for candidate in candidates:
+                drafts.append(_label(candidate))
+                advance(1)
+        return drafts
+
+
+def _label(candidate: Candidate) -> Draft:
+    case, question = candidate.case, candidate.case.question
+    if _WANTS_A_PERSON.search(question):
+        return Draft(question, outcome="handoff")
+    if _OWN_ACCOUNT.search(question):
+        return Draft(question, outcome="lookup")
+    topic = content(questions.in_context(question, case.history)).distinct - _VAGUE
+    if not topic:
+        return Draft(question, outcome="clarify")
+    found = find_in_passages(question, candidate.passages, case.history)
+    if not found or found.confidence <= 0:
+        near = f" The nearest text is: {found.text}" if found and found.confidence > -2 * SURE else ""
+        doubt = f"A small local model found no answer, and it misses some.{near}"
+        return Draft(question, outcome="abstain", type="unanswerable", doubts=(doubt,))
+    doubts = (
+        ["A small local model is unsure that this answers the question."] if found.confidence < SURE else []
+    )
+    if questions.is_compound(question):
+        doubts.append("The question has two parts, and the draft may answer only one.")
+    is_procedure = re.search(r"\bhow\s+(?:do|can|should|to)\b|如何|怎[么样]", question, re.IGNORECASE)
+    return Draft(
+        question,
+        found.text,
+        (Quote(candidate.passages[found.passage].text[found.span], found.passage),),
+        type="operational" if is_procedure else "factual",
+        difficulty="easy" if found.confidence >= SURE else "medium",
+        doubts=tuple(doubts),
+    )

@@ -1,0 +1,104 @@
+"""The keyless writer: English factual and how-to questions, each answered by the passage's own words."""
+
+from collections.abc import Sequence
+
+from goldlist.config.models import LOCAL
+from goldlist.local.content import content
+from goldlist.local.statements import joined, statements
+from goldlist.records.document import Passage
+from goldlist.synthesis.local_filters import is_askable, is_self_contained, names_a_topic
+from goldlist.synthesis.local_generation import Target, ask_about, targets
+from goldlist.synthesis.local_patterns import Proposal, proposals
+from goldlist.synthesis.protocols import Assignment, Draft, Fault, Quote
+
+TYPES = ("factual", "operational")
+TARGETS_TRIED = 3
+"""The most questions that the model is asked to write for one assignment."""
+
+
+class LocalWriter:
+    name = LOCAL
+    attempts = 12
+
+    def __init__(self) -> None:
+        self._tried: set[Target | str] = set()
+
+    def supports(self, type: str, language: str) -> bool:
+        return type in TYPES and language == "en"
+
+    def prospect(self, passage: Passage, type: str) -> float:
+        """A rule nearly always gives a good question, and the model about half the time."""
+        if _by_rule(passage, type):
+            return 1.0
+        return 0.5 if type == "factual" and _targets(passage) else 0.0
+
+    async def write(self, assignments: Sequence[Assignment]) -> list[Draft | Fault]:
+        chosen = [self._next_by_rule(assignment) for assignment in assignments]
+        open_rows = [row for row, proposal in enumerate(chosen) if not proposal]
+        wanted = [(row, target) for row in open_rows for target in self._next_targets(assignments[row])]
+        for (row, target), question in zip(wanted, ask_about([target for _, target in wanted]), strict=True):
+            if question and chosen[row]:
+                self._tried.remove(target)
+            elif question and question not in assignments[row].asked:
+                chosen[row] = Proposal("factual", question, (target.sentence,))
+        return [
+            _draft(proposal, assignment.passages[0])
+            if proposal
+            else Fault("unsuitable_passage", "the local writer found no question in it that stands alone")
+            for proposal, assignment in zip(chosen, assignments, strict=True)
+        ]
+
+    def _next_by_rule(self, assignment: Assignment) -> Proposal | None:
+        for proposal in _by_rule(assignment.passages[0], assignment.type):
+            if proposal.question not in self._tried and proposal.question not in assignment.asked:
+                self._tried.add(proposal.question)
+                return proposal
+        return None
+
+    def _next_targets(self, assignment: Assignment) -> list[Target]:
+        """Targets in sentences that no earlier question seems to have come from."""
+        if assignment.type != "factual":
+            return []
+        asked = [content(question).distinct for question in assignment.asked]
+        fresh = [
+            target
+            for target in _targets(assignment.passages[0])
+            if target not in self._tried
+            and all(len(words - content(target.sentence.text).distinct) > 1 for words in asked)
+        ]
+        self._tried.update(fresh[:TARGETS_TRIED])
+        return fresh[:TARGETS_TRIED]
+
+
+def _headings(passage: Passage) -> list[str]:
+    return [*passage.headings, *(s.text for s in statements(passage.text) if s.kind == "heading")]
+
+
+def _by_rule(passage: Passage, type: str) -> list[Proposal]:
+    headings = _headings(passage)
+    return [
+        proposal
+        for proposal in proposals(statements(passage.text), headings)
+        if proposal.type == type
+        and (
+            names_a_topic(proposal.question)
+            if proposal.from_heading
+            else is_self_contained(proposal.answer[0].text) and is_askable(proposal.question, headings)
+        )
+    ]
+
+
+def _targets(passage: Passage) -> list[Target]:
+    return list(targets(statements(passage.text), _headings(passage)))
+
+
+def _draft(proposal: Proposal, passage: Passage) -> Draft:
+    quote = Quote(passage.text[proposal.answer[0].start : proposal.answer[-1].end])
+    answer = joined(proposal.answer)
+    difficulty = "medium" if len(proposal.answer) > 1 else "easy"
+    return Draft(
+        proposal.question,
+        answer.removesuffix(":") + "." * answer.endswith(":"),
+        (quote,),
+        difficulty=difficulty,
+    )
