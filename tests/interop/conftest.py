@@ -6,7 +6,8 @@ from goldlist.workflows.release import release
 from goldlist.workspace.pool import add_cases
 
 DOCS = {
-    "plans and prices.md": "# Plans\n\nThe Team plan costs $11 per device.\n\n| a | b |\n|---|---|\n| 1 | 2 |\n",
+    "plans and prices.md": "# Plans\n\nThe Team plan costs $11 per device.\n\n"
+    "| a | b |\n|---|---|\n| 1 | 2 |\n",
     "guide/restore.md": "# Restore\n\nRewind is included in the **Team** plan.\n\n恢复文件需要五分钟。\n",
 }
 

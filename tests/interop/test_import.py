@@ -26,7 +26,8 @@ def statuses(workspace):
 
 
 def test_a_chinese_spreadsheet(load):
-    sheet = "专家用例\n\n问题;标准答案;类型;难度;原文;文档\n恢复要多久？;五分钟;事实类;简单;恢复文件需要五分钟;restore\n"
+    sheet = "专家用例\n\n问题;标准答案;类型;难度;原文;文档\n"
+    sheet += "恢复要多久？;五分钟;事实类;简单;恢复文件需要五分钟;restore\n"
     _, [case] = load(sheet, "cases.csv", encoding="gbk")
     assert (case.answer, case.type, case.difficulty, case.language) == ("五分钟", "factual", "easy", "zh")
     assert (case.evidence[0].doc, case.provenance.origin) == ("guide/restore.md", "cases.csv, line 4")

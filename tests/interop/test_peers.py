@@ -16,7 +16,7 @@ def test_ragas(released, cli, tmp_path):
 import json, ragas
 single, multi = (ragas.EvaluationDataset.from_jsonl(name) for name in ("r.jsonl", "r.multi_turn.jsonl"))
 assert multi.is_multi_turn()
-print(json.dumps([sample.user_input for sample in single] + [sample.user_input[-1].content for sample in multi]))
+print(json.dumps([s.user_input for s in single] + [s.user_input[-1].content for s in multi]))
 """
     loaded = json.loads(timed([peer_python("ragas"), "-c", program], cwd=tmp_path).stdout)
     assert sorted(loaded) == sorted(case.question for case in released)
@@ -29,7 +29,8 @@ import json
 from deepeval.dataset import EvaluationDataset
 dataset = EvaluationDataset()
 dataset.add_goldens_from_json_file("d.json")
-print(json.dumps({g.input: [g.context, [t.input_parameters for t in g.expected_tools or []]] for g in dataset.goldens}))
+calls = lambda golden: [call.input_parameters for call in golden.expected_tools or []]
+print(json.dumps({golden.input: [golden.context, calls(golden)] for golden in dataset.goldens}))
 """
     loaded = json.loads(timed([peer_python("deepeval"), "-c", program], cwd=tmp_path).stdout)
     assert loaded == {

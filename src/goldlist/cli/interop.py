@@ -23,8 +23,8 @@ def import_(
 
     Reads tables, YAML, and ragas, DeepEval, HotpotQA, SQuAD and BEIR sets.
     """
-    from goldlist.cli.options import pairs
     from goldlist.cli.output import counts, execute, say
+    from goldlist.tables.columns import parse_mapping
     from goldlist.workflows.importing import ImportSummary, import_cases
     from goldlist.workspace import Workspace
 
@@ -35,7 +35,9 @@ def import_(
             say(f"{summary.approved:,} are approved by {approved_by}.")
 
     execute(
-        lambda: import_cases(Workspace.find(), file, approved_by=approved_by, columns=pairs(column)),
+        lambda: import_cases(
+            Workspace.find(), file, approved_by=approved_by, columns=parse_mapping(column or [])
+        ),
         show,
         as_json,
     )

@@ -11,6 +11,7 @@ from goldlist.text import fold
 
 @dataclass
 class Merge:
+    offered: Sequence[Case]
     added: list[Case] = field(default_factory=list)
     updated: list[Case] = field(default_factory=list)
     """Each takes the place of the pool's case with its id."""
@@ -20,6 +21,7 @@ class Merge:
     reopen: list[tuple[Case, str]] = field(default_factory=list)
     """The pool's cases that a row contradicts, each with a note for the reviewer."""
     conflicting: set[str] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)
 
 
 def merge_imported(
@@ -30,7 +32,7 @@ def merge_imported(
     limit: int | None = None,
 ) -> Merge:
     """At most `limit` cases are added. A reviewed case is never rewritten."""
-    merge = Merge()
+    merge = Merge(imported)
     held = {case.provenance.imported: case for case in pool.values() if case.provenance.imported}
     rows = {case.provenance.imported for case in imported}
     waiting = []

@@ -92,7 +92,7 @@ def _card(export: Export) -> str:
         + (f"Written or drafted by: {', '.join(f'`{model}`' for model in models)}.\n" if models else "")
         + "\n| Column | Holds |\n|---|---|\n"
         "| `question`, `history` | what is asked, and the turns before it |\n"
-        "| `answer`, `alternatives`, `criteria` | the right answer, others that pass, what an answer must do |\n"
+        "| `answer`, `alternatives`, `criteria` | the right answer, others, what an answer must do |\n"
         "| `outcome` | answer, abstain, clarify, lookup or handoff |\n"
         "| `evidence` | quotes with character offsets; any one span of a hop satisfies that hop |\n"
         "| `tool_calls` | the expected calls, with their arguments as JSON |\n"

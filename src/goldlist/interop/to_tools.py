@@ -23,7 +23,7 @@ def to_ragas(export: Export) -> Exported:
     """A ragas dataset is single-turn or multi-turn throughout, so conversations get a file of their own."""
     single = [case for case in export.cases if not (case.history or case.tool_calls)]
     multi = [case for case in export.cases if case.history or case.tool_calls]
-    notes = lost_fields(single, {"answer", "criteria", "evidence"}) + ["ragas has no field for a case's id."]
+    notes = [*lost_fields(single, {"answer", "criteria", "evidence"}), "ragas has no field for a case's id."]
     if single:
         rows = [
             {**_ragas(case), "user_input": case.question, "reference_contexts": _quotes(case)}

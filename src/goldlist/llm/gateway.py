@@ -70,7 +70,7 @@ class Llm:
     async def close(self) -> None:
         await self._sender.close()
 
-    def _key(self, request: Request[Any]) -> str:
+    def _key(self, request: Request[T]) -> str:
         asked = [request.system, request.user, reply_schema(request.schema), request.sample]
         return digest([self.name, self._sender.server.url, *asked], 40)
 
@@ -83,7 +83,7 @@ class Llm:
                 failures.append(failure)
         return None, failures
 
-    def _call(self, request: Request[Any], failures: list[ReplyError]) -> Call:
+    def _call(self, request: Request[T], failures: list[ReplyError]) -> Call:
         """After a truncated reply there is more room; after an invalid one the model hears what was wrong."""
         room = request.max_tokens + (_THINKING_TOKENS if self._sender.server.hosted else 0)
         doubled = room * 2 ** sum(failure.kind == "truncated" for failure in failures)

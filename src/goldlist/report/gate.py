@@ -90,7 +90,8 @@ def _finding(name: str, change: Change) -> str:
         "improvement": f"rose by {difference.mean:.2f}",
         "held": f"held ({difference.mean:+.2f})",
     }[change.verdict]
-    return f"{name} {what}. The smallest drop that {difference.pairs} cases can detect is {difference.detectable:.2f}."
+    reach = f"The smallest drop that {difference.pairs} cases can detect is {difference.detectable:.2f}."
+    return f"{name} {what}. {reach}"
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:

@@ -52,14 +52,9 @@ async def import_cases(
     if approved_by is not None:
         reviewer_name(approved_by)
     async with Session(workspace) as session:
-        cases, notes = read_cases(session, [file], columns)
-        pool = {case.id: case for case in read_pool(workspace)}
-        reviewed = {
-            name for name, standing in standings(workspace, pool.values()).items() if standing.reviewed
-        }
-        index = CaseIndex(workspace.config.dedup, pool.values(), cache=workspace.cache)
-        merge = merge_imported(cases, pool, reviewed, index)
-    notes += save_merge(workspace, merge)
+        index = CaseIndex(workspace.config.dedup, read_pool(workspace), cache=workspace.cache)
+        merge = merge_files(session, [file], index, columns=columns)
+    cases, notes = merge.offered, [*merge.notes, *save_merge(workspace, merge)]
     in_file = {case.content_hash for case in cases}
     present = [*merge.added, *merge.updated, *merge.unchanged]
     # The person saw the file, so a case that was edited in the pool since is not theirs to approve.
@@ -85,8 +80,25 @@ async def import_cases(
     )
 
 
-def read_cases(
-    session: Session, files: Sequence[Path], columns: Mapping[str, str] | None = None
+def merge_files(
+    session: Session,
+    files: Sequence[Path],
+    index: CaseIndex,
+    *,
+    limit: int | None = None,
+    columns: Mapping[str, str] | None = None,
+) -> Merge:
+    """What importing the files would do to the pool. `save_merge` does it."""
+    cases, notes = _read_cases(session, files, columns)
+    pool = {case.id: case for case in read_pool(session.workspace)}
+    reviewed = {name for name, found in standings(session.workspace, pool.values()).items() if found.reviewed}
+    merge = merge_imported(cases, pool, reviewed, index, limit)
+    merge.notes = notes
+    return merge
+
+
+def _read_cases(
+    session: Session, files: Sequence[Path], columns: Mapping[str, str] | None
 ) -> tuple[list[Case], list[str]]:
     """The files' cases with their evidence anchored, and notes. Documents that they bring are stored."""
     workspace, notes = session.workspace, []
@@ -104,7 +116,7 @@ def read_cases(
     )
     corpus = read_corpus(workspace) if cited else Corpus([])
     if documents := missing_documents(entries, corpus):
-        store_documents(workspace, documents)
+        _store_documents(workspace, documents)
         corpus = Corpus([*corpus.documents.values(), *documents])
         notes.append(f"The set's {len(documents):,} documents joined the corpus, in data/documents.jsonl.")
 
@@ -128,7 +140,7 @@ def read_cases(
     return cases, notes
 
 
-def store_documents(workspace: Workspace, documents: Sequence[Document]) -> None:
+def _store_documents(workspace: Workspace, documents: Sequence[Document]) -> None:
     with workspace.lock():
         held = [row.values for row in read_rows(workspace.documents)] if workspace.documents.exists() else []
         new = [{"id": document.id, "title": document.title, "text": document.text} for document in documents]
@@ -151,6 +163,5 @@ def save_merge(workspace: Workspace, merge: Merge) -> list[str]:
         reopen_all(workspace, [pair for pair in merge.reopen if before[pair[0].id].status != "rejected"])
     if not merge.conflicting:
         return []
-    return [
-        f"These ask the same but expect different answers; review them: {', '.join(sorted(merge.conflicting)[:10])}"
-    ]
+    named = ", ".join(sorted(merge.conflicting)[:10])
+    return [f"These ask the same but expect different answers, and wait for review: {named}."]

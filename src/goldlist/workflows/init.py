@@ -36,7 +36,7 @@ def init(
     expert: Sequence[Path] = (),
     model: str | None = None,
 ) -> InitSummary:
-    """Make a workspace in `folder`. With no `model`, it uses Claude if ANTHROPIC_API_KEY is set, else `local`."""
+    """Make a workspace. With no `model`, it uses Claude if ANTHROPIC_API_KEY is set, and else `local`."""
     root = folder.resolve()
     if (root / CONFIG_NAME).exists():
         raise InputError(f"{folder} is a workspace already. Edit its {CONFIG_NAME}, or name another folder.")

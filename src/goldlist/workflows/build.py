@@ -1,0 +1,209 @@
+"""`build`: brings the pool to a size, in the configured mix of sources."""
+
+from collections import Counter
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from goldlist.curation.mix import still_wanted
+from goldlist.curation.quotas import apportion
+from goldlist.errors import InputError
+from goldlist.records.base import Summary, Usage
+from goldlist.records.case import Case, Rejection, Source
+from goldlist.review.state import standings
+from goldlist.workflows.session import Session
+from goldlist.workspace import Workspace
+from goldlist.workspace.layout import CONFIG_NAME
+from goldlist.workspace.pool import add_cases, add_rejections, read_pool
+
+if TYPE_CHECKING:
+    from goldlist.curation.dedup import CaseIndex
+
+# In this order, since a case from an earlier source beats its duplicate from a later one.
+_SETTINGS: dict[Source, str] = {
+    "expert": "[expert] files",
+    "log": "[logs] files",
+    "synthetic": "[corpus] path",
+}
+
+
+class BuildSummary(Summary):
+    size: int
+    """The cases in the pool now, without the retired and the rejected."""
+    shortfall: int
+    dry_run: bool
+    model: str
+    added: dict[str, int]
+    """By source."""
+    sources: dict[str, int]
+    types: dict[str, int]
+    documents: int
+    """How many documents the pool's evidence comes from."""
+    rejected: dict[str, int] = Field(default_factory=dict)
+    """The candidates that this build dropped, by reason."""
+    usage: Usage
+    """In a dry run, an estimate."""
+
+
+async def build(
+    workspace: Workspace,
+    *,
+    size: int,
+    dry_run: bool = False,
+    max_usd: float | None = None,
+    batch: bool = False,
+) -> BuildSummary:
+    """Bring the pool to `size` cases from logs, documents and experts. No case is removed or rewritten.
+
+    A source that is missing or short is made up by the others. Calling it again resumes it.
+    """
+    if size < 1:
+        raise InputError("The size must be at least 1.")
+    async with Session(workspace, max_usd=max_usd, batch=batch) as session:
+        builder = _Builder(session, size, dry_run)
+        await builder.fill()
+        usage = builder.estimate if dry_run else session.gateway.usage
+        stopped = session.gateway.stopped
+    cases = _live_cases(workspace)
+    held = builder.held if dry_run else Counter(case.source for case in cases)
+    shortfall = max(size - held.total(), 0)
+    notes = [*builder.notes, *([stopped] if stopped else builder.mix_notes(held))]
+    if unlabelled := sum(not case.labelled for case in cases):
+        notes.append(f"Cases with no answer yet: {unlabelled}. A release leaves them out.")
+    again = f"goldlist build --size {size}"
+    return BuildSummary(
+        status="incomplete" if (shortfall or stopped) and not dry_run else "done",
+        size=held.total(),
+        shortfall=shortfall,
+        dry_run=dry_run,
+        model=workspace.config.models.writer,
+        added=dict(builder.added),
+        sources=dict(held.most_common()),
+        types=dict(Counter(case.type for case in cases).most_common()),
+        documents=len({span.doc for case in cases for span in case.evidence}),
+        rejected=dict(builder.rejected.most_common()),
+        usage=usage,
+        notes=list(dict.fromkeys(notes)),
+        next=again if dry_run or stopped else "goldlist review   (or: goldlist review export review.xlsx)",
+    )
+
+
+def _live_cases(workspace: Workspace) -> list[Case]:
+    cases = [case for case in read_pool(workspace) if not case.retired]
+    standing = standings(workspace, cases)
+    return [case for case in cases if standing[case.id].status != "rejected"]
+
+
+class _Builder:
+    """Each source's cases are stored before the next starts, so a rerun asks the model the same things.
+
+    The stages are imported on use, so a build with nothing to do is quick.
+    """
+
+    def __init__(self, session: Session, size: int, dry_run: bool) -> None:
+        self._session, self._workspace, self._size, self._dry_run = session, session.workspace, size, dry_run
+        config = session.config
+        self._shares: dict[Source, float] = {source: getattr(config.mix, source) for source in _SETTINGS}
+        given = {"expert": config.expert.files, "log": config.logs.files, "synthetic": config.corpus.path}
+        self._missing = [source for source in _SETTINGS if not given[source]]
+        self._short: list[Source] = []
+        self._live = _live_cases(self._workspace)
+        self.held: Counter[Source] = Counter(case.source for case in self._live)
+        self.added: Counter[str] = Counter()
+        self.rejected: Counter[str] = Counter()
+        self.estimate = Usage()
+        self.notes: list[str] = []
+
+    async def fill(self) -> None:
+        if not any(share for source, share in self._shares.items() if source not in self._missing):
+            settings = ", ".join(_SETTINGS[source] for source, share in self._shares.items() if share)
+            raise InputError(f"There is nothing to build from. In {CONFIG_NAME}, set one of: {settings}.")
+        await self._label([case for case in self._live if not case.labelled])
+        take = {"expert": self._import, "log": self._sample, "synthetic": self._synthesize}
+        while not self._session.gateway.stopped and (wanted := self._wanted()):
+            source = next(source for source in _SETTINGS if source in wanted)
+            count = await take[source](wanted[source])
+            self.added[source] += count
+            if self._dry_run:
+                self.held[source] += count
+            else:
+                self.held = Counter(case.source for case in _live_cases(self._workspace))
+            if count < wanted[source]:
+                self._short.append(source)
+
+    def mix_notes(self, held: Counter[Source]) -> list[str]:
+        if not self.added.total() and held.total() >= self._size:
+            return [f"The pool has {held.total()} cases already. To add more, give a larger --size."]
+        due = apportion(self._size - held["reflow"], self._shares)
+        others = "the other sources filled in" if held.total() >= self._size else "nothing could fill in"
+        notes = [
+            f"The mix asks for {due[source]} {source} cases and there are {held[source]}, since "
+            + (f"{_SETTINGS[source]} is not set" if source in self._missing else "that source ran out")
+            + f"; {others}."
+            for source in (*self._missing, *self._short)
+            if held[source] < due[source]
+        ]
+        if held.total() < self._size:
+            notes.append(
+                f"The pool is {self._size - held.total()} cases short. Add documents, logs or expert cases."
+            )
+        return notes
+
+    def _wanted(self) -> dict[Source, int]:
+        return still_wanted(self._size, self._shares, self.held, [*self._missing, *self._short])
+
+    @cached_property
+    def _index(self) -> "CaseIndex":
+        """Rejected and retired cases are in it, so that they do not come back."""
+        from goldlist.curation.dedup import CaseIndex
+
+        return CaseIndex(self._session.config.dedup, read_pool(self._workspace), cache=self._workspace.cache)
+
+    async def _import(self, count: int) -> int:
+        from goldlist.workflows.importing import merge_files, save_merge
+
+        files = [self._workspace.path(file) for file in self._session.config.expert.files]
+        merge = merge_files(self._session, files, self._index, limit=count)
+        self._note(merge.rejections, merge.notes)
+        if not self._dry_run:
+            self.notes += save_merge(self._workspace, merge)
+        await self._label([case for case in merge.added if not case.labelled])
+        return len(merge.added)
+
+    async def _sample(self, count: int) -> int:
+        from goldlist.logs.events import log_files
+        from goldlist.workflows.sample import sample_cases, save_sample
+
+        files = log_files(self._session.config.logs.files, self._workspace.root)
+        sampled = await sample_cases(self._session, files, count, self._index)
+        self._note(sampled.rejections, sampled.notes)
+        cases = sampled.cases if self._dry_run else save_sample(self._workspace, sampled, sampled.cases)
+        await self._label(cases)
+        return len(cases)
+
+    async def _synthesize(self, count: int) -> int:
+        from goldlist.workflows.synth import estimate, synthesize
+
+        if self._dry_run:
+            self.estimate += estimate(self._session, count)
+            return count
+        synthesis = await synthesize(self._session, count, self._index)
+        self._note(synthesis.rejections, synthesis.notes)
+        add_rejections(self._workspace, synthesis.rejections)
+        return len(add_cases(self._workspace, synthesis.cases))
+
+    async def _label(self, cases: list[Case]) -> None:
+        if not (cases and self._session.config.corpus.path):
+            return
+        from goldlist.workflows.label import estimate_labels
+        from goldlist.workflows.sample import label_pool
+
+        if self._dry_run:
+            self.estimate += estimate_labels(self._session, cases)
+        else:
+            await label_pool(self._session)
+
+    def _note(self, rejections: list[Rejection], notes: list[str]) -> None:
+        self.rejected.update(rejection.reason for rejection in rejections)
+        self.notes += notes

@@ -1,0 +1,62 @@
+"""`demo`: the whole path on the sample data, with no key."""
+
+import shutil
+from pathlib import Path
+
+from goldlist.config.models import LOCAL
+from goldlist.errors import InputError
+from goldlist.records.base import Summary
+from goldlist.shipped import shipped
+from goldlist.workflows.build import BuildSummary, build
+from goldlist.workflows.coverage import coverage
+from goldlist.workflows.init import change_to, init
+from goldlist.workflows.run import run
+from goldlist.workflows.run_scoring import RunSummary
+from goldlist.workspace import Workspace
+from goldlist.workspace.files import replacing
+from goldlist.workspace.layout import CONFIG_NAME
+
+_SIZE = 30
+
+
+class DemoSummary(Summary):
+    root: Path
+    build: BuildSummary
+    run: RunSummary
+
+
+async def demo(folder: Path = Path("goldlist-demo")) -> DemoSummary:
+    """Build a list from the sample handbook, log and seed cases, and score the reference system on it.
+
+    Nobody has reviewed the cases, so the run is a draft. Only local models are used.
+    """
+    folder = folder.resolve()
+    sample = folder / "sample"
+    if not (sample / "handbook").is_dir():
+        if folder.is_file() or (folder.is_dir() and any(folder.glob("[!.]*"))):
+            raise InputError(f"{folder} is in use. Name a new folder: goldlist demo DIR")
+        with replacing(sample) as scratch:
+            shutil.copytree(shipped("data"), scratch)
+    if not (folder / CONFIG_NAME).exists():
+        init(
+            folder,
+            docs=sample / "handbook",
+            logs=[sample / "log.jsonl"],
+            expert=[sample / "expert.yaml"],
+            model=LOCAL,
+        )
+    workspace = Workspace(folder)
+    built = await build(workspace, size=_SIZE)
+    await coverage(workspace, draft=True)
+    scored = await run(workspace, draft=True)
+    return DemoSummary(
+        status=scored.status if built.status == "done" else built.status,
+        root=workspace.root,
+        build=built,
+        run=scored,
+        notes=[
+            "These scores are a draft: small local models wrote and judged the cases, and nobody has "
+            'reviewed them. Review them, then freeze the approved ones with goldlist release -m "First list".'
+        ],
+        next=f"{change_to(workspace.root)}goldlist review",
+    )
