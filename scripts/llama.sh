@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Installs llama.cpp and a tiny model into .services/, and prints the variables that the tests read:
+#
+#   eval "$(scripts/llama.sh CONVERTER)"
+#
+# CONVERTER is a Python program that takes a model's folder and the GGUF file to write.
+# With a GGUF file of your own, set GOLDLIST_TEST_GGUF and put llama-server on PATH instead.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+dir=$root/.services/llama
+python=$root/.venv/bin/python
+
+if [ ! -e "$dir/.done" ]; then
+    rm -rf "$dir"
+    micromamba create -q -y -p "$dir" --override-channels -c conda-forge llama.cpp >&2
+    model=$("$python" -c 'from huggingface_hub import snapshot_download as fetch
+print(fetch("HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=["*.json", "*.safetensors"]))')
+    "$python" "$1" "$model" "$dir/model.gguf" >&2
+    touch "$dir/.done"
+fi
+printf 'export GOLDLIST_TEST_LLAMA_SERVER=%q GOLDLIST_TEST_GGUF=%q\n' "$dir/bin/llama-server" "$dir/model.gguf"
