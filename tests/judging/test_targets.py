@@ -147,7 +147,7 @@ def test_what_a_function_raises_is_its_reply(error):
     def system(question):
         raise error
 
-    assert ask(FunctionTarget(system, USUAL)).error.startswith(type(error).__name__)
+    assert type(error).__name__ in ask(FunctionTarget(system, USUAL)).error
 
 
 def test_a_function_that_does_not_load_is_named(tmp_path):

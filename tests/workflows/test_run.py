@@ -279,7 +279,9 @@ def test_a_panels_disagreement_goes_to_review(make_workspace, llm_server):
 
 
 def test_a_cascade_pays_the_strong_judge_for_doubtful_cases_only(workspace, llm_server):
-    llm_server.respond = lambda call: fake.respond(call) | {"unsure": "refunds" in call.user}
+    llm_server.respond = lambda call: (
+        fake.respond(call) | ({"unsure": "refunds" in call.user} if "unsure" in call.system else {})
+    )
     summary, results = run_draft(workspace, judge=f"{JUDGE}>openai:gpt-4o")
     assert Counter(call.model for call in llm_server.calls) == {"gpt-4o-mini": 10, "gpt-4o": 2}
     assert (results[REFUNDS].judge, results[SHIPPING].judge) == ("openai:gpt-4o", JUDGE)
@@ -292,8 +294,8 @@ def test_a_dry_run_asks_nobody_and_warns_of_self_judging(workspace, cli, llm_ser
     assert 26 <= summary["usage"]["requests"] <= 30 and not llm_server.calls and not workspace.runs.exists()
 
 
-def test_a_missing_key_is_found_before_the_target_is_asked(workspace, monkeypatch):
-    monkeypatch.delenv("ANTHROPIC_API_KEY")
+def test_a_bad_key_is_found_before_the_target_is_asked(workspace, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "pasted “with quotes”")
     asked = []
     with pytest.raises(InputError, match="ANTHROPIC_API_KEY"):
         run_draft(workspace, counting(asked), judge="anthropic:claude-sonnet-5-6")

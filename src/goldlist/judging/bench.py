@@ -31,7 +31,9 @@ class Bench:
             if not undecided:
                 break
             asked = [items[index] for index in undecided]
-            opinions = await asyncio.gather(*(judge.judge(asked, wanted) for judge in panel))
+            opinions = await asyncio.gather(
+                *(judge.judge(asked, self._asked_of(panel, wanted)) for judge in panel)
+            )
             doubtful = []
             for index, verdicts in zip(undecided, zip(*opinions, strict=True), strict=True):
                 item = items[index]
@@ -46,7 +48,17 @@ class Bench:
 
     def estimate(self, items: Sequence[Item], wanted: Set[str]) -> Usage:
         """As if every case went up."""
-        return sum((judge.estimate(items, wanted) for panel in self._tiers for judge in panel), Usage())
+        return sum(
+            (
+                judge.estimate(items, self._asked_of(panel, wanted))
+                for panel in self._tiers
+                for judge in panel
+            ),
+            Usage(),
+        )
+
+    def _asked_of(self, panel: Sequence[Judge], wanted: Set[str]) -> Set[str]:
+        return wanted if panel is self._tiers[-1] else {*wanted, "doubt"}
 
     def _merge(self, by_judge: dict[str, Sheet]) -> Sheet:
         """The mean of the judges' scores. One judge's failure fails the metric."""

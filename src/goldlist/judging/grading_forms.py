@@ -92,9 +92,9 @@ def _dataset(server: Argilla, run_id: str) -> Dataset | None:
 
 def _shown(item: Graded) -> dict[str, str]:
     case, reply = item.case, item.reply
-    parts = {
+    parts: dict[str, list[str]] = {
         "question": [presentation.conversation(case), case.question],
-        "expected": [case.answer, *presentation.expectations(case)],
+        "expected": [case.answer or "", *presentation.expectations(case)],
         "reply": [*(f"[called {call_text(call)}]" for call in reply.tool_calls), reply.answer],
         "passages": [
             f"[{number}] {context.text}\n" for number, context in enumerate(reply.contexts or [], start=1)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import BaseModel
 
 from goldlist import progress
+from goldlist.errors import InputError
 from goldlist.judging import rendering
 from goldlist.judging.applicability import needed_verdicts
 from goldlist.judging.protocols import Fact, Item, Verdicts
@@ -15,15 +16,16 @@ from goldlist.judging.schemas import EXPLAINED, GROUNDING, REFERENCE, rubric_sch
 from goldlist.judging.tools import near_matches
 from goldlist.llm import Llm, Prompts, ReplyError, Request, each
 from goldlist.records.base import Record, Usage
+from goldlist.records.case import Outcome
 from goldlist.records.run import Claim
 
 _TYPICAL_OUTPUT_TOKENS = 250
 _RAW_CHARACTERS = 500
 
 
-class _Tasks(Record):
-    outcomes: dict[str, str]
+class _Wording(Record):
     fields: dict[str, str]
+    correctness: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,13 @@ class _Ask:
 class LlmJudge:
     def __init__(self, llm: Llm, prompts: Prompts, rubrics: Sequence[Rubric] = ()) -> None:
         self.name = llm.name
-        self._llm, self._prompts, self._rubrics = llm, prompts, rubrics
+        self._llm, self._rubrics = llm, rubrics
         self._grounding = prompts.text("judge/grounding.md")
         self._reference = prompts.text("judge/reference.md")
-        self._tasks = read_toml(prompts, "judge/tasks.toml", _Tasks)
+        self._wording = read_toml(prompts, "judge/verdicts.toml", _Wording)
+        entries = {*self._wording.fields, *self._wording.correctness}
+        if lacking := {*GROUNDING, *REFERENCE, "doubt", *get_args(Outcome)} - {"correctness"} - entries:
+            raise InputError(f"prompts/judge/verdicts.toml has no entry for {', '.join(sorted(lacking))}.")
         self._rubric = prompts.text("judge/rubric.md") if rubrics else ""
 
     async def judge(self, items: Sequence[Item], wanted: Set[str]) -> list[Verdicts]:
@@ -49,7 +54,7 @@ class LlmJudge:
 
             async def fill(ask: _Ask, verdicts: Verdicts) -> None:
                 try:
-                    _read(ask, (await self._llm.ask(ask.request)).model_dump(), verdicts)
+                    _read(ask, (await self._llm.ask(ask.request)).model_dump(mode="json"), verdicts)
                 except ReplyError as error:
                     verdicts.errors |= dict.fromkeys(ask.verdicts, _describe(error))
                 advance(1)
@@ -63,10 +68,11 @@ class LlmJudge:
 
     def _asks(self, item: Item, wanted: Set[str]) -> Iterator[_Ask]:
         needed = needed_verdicts(item) & wanted
+        doubt = ["doubt"] if "doubt" in wanted else []
         if names := [name for name in GROUNDING if name in needed]:
-            yield self._grounding_ask(item, names)
+            yield self._grounding_ask(item, names + doubt)
         if names := [name for name in REFERENCE if name in needed]:
-            yield self._reference_ask(item, names)
+            yield self._reference_ask(item, names + doubt)
         for rubric in self._rubrics:
             metrics = {
                 name: metric
@@ -74,7 +80,7 @@ class LlmJudge:
                 if f"rubric.{name}" in wanted and metric.applies(item)
             }
             if metrics:
-                yield self._rubric_ask(item, rubric, metrics)
+                yield self._rubric_ask(item, rubric, metrics, doubt)
 
     def _grounding_ask(self, item: Item, names: list[str]) -> _Ask:
         """Nothing that the case expects goes in here, so the reference cannot pass for support."""
@@ -83,7 +89,10 @@ class LlmJudge:
         parts = [*rendering.passages(shown), *rendering.conversation(item.case), rendering.reply(item.reply)]
         counts = {"passages": len(contexts)}
         schema = verdict_schema("Grounding", tuple((name, counts.get(name, 0)) for name in names))
-        return _Ask(_request(self._grounding, parts, schema, item, item.reply.answer), names)
+        return _Ask(
+            _request(self._system(self._grounding, item, names), parts, schema, item, item.reply.answer),
+            names,
+        )
 
     def _reference_ask(self, item: Item, names: list[str]) -> _Ask:
         case = item.case
@@ -104,14 +113,14 @@ class LlmJudge:
             *calls,
             rendering.reply(item.reply),
         ]
-        instructions = [self._reference, self._tasks.outcomes.get(case.outcome)]
-        instructions += [self._tasks.fields.get(name) for name in (*names, "unsure")]
         counts = {"criteria": len(case.criteria), "arguments": len(pairs)}
         schema = verdict_schema("Grading", tuple((name, counts.get(name, 0)) for name in names))
-        system = "\n\n".join(filter(None, instructions))
+        system = self._system(self._reference, item, names)
         return _Ask(_request(system, parts, schema, item, case.answer or ""), names)
 
-    def _rubric_ask(self, item: Item, rubric: Rubric, metrics: dict[str, RubricMetric]) -> _Ask:
+    def _rubric_ask(
+        self, item: Item, rubric: Rubric, metrics: dict[str, RubricMetric], doubt: list[str]
+    ) -> _Ask:
         needs = {need for metric in metrics.values() for need in metric.needs}
         parts = [
             *rendering.passages(item.reply.contexts if "passages" in needs else None),
@@ -123,9 +132,17 @@ class LlmJudge:
         for name, metric in metrics.items():
             levels = "".join(f"\n- {label}: {level.when}" for label, level in metric.levels.items())
             instructions.append(f"{name}: {metric.ask}{levels}")
-        schema = rubric_schema(tuple((name, tuple(metric.levels)) for name, metric in metrics.items()))
-        request = _request("\n\n".join(filter(None, instructions)), parts, schema, item, "")
+        schema = rubric_schema(
+            tuple((name, tuple(metric.levels)) for name, metric in metrics.items()), bool(doubt)
+        )
+        request = _request(
+            self._system("\n\n".join(filter(None, instructions)), item, doubt), parts, schema, item, ""
+        )
         return _Ask(request, [f"rubric.{name}" for name in metrics], rubric)
+
+    def _system(self, opening: str, item: Item, names: list[str]) -> str:
+        entries = self._wording.fields | {"correctness": self._wording.correctness[item.case.outcome]}
+        return "\n\n".join([opening, *(entries[name] for name in names)])
 
 
 def _request(
@@ -137,7 +154,7 @@ def _request(
 
 
 def _read(ask: _Ask, reply: dict[str, Any], verdicts: Verdicts) -> None:
-    if reply["unsure"] or reply.get("correctness") == "partly":
+    if reply.get("unsure") or reply.get("correctness") == "partly":
         verdicts.doubt = 1.0
     for name in ask.verdicts:
         if ask.rubric:
@@ -151,7 +168,7 @@ def _read(ask: _Ask, reply: dict[str, Any], verdicts: Verdicts) -> None:
             verdicts.facts = [
                 Fact(fact["text"], fact["in_reply"], fact["in_passages"]) for fact in reply[name]
             ]
-        else:
+        elif name != "doubt":
             value = reply[name]
             setattr(verdicts, name, list(value.values()) if isinstance(value, dict) else value)
             if name in EXPLAINED:

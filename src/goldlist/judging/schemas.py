@@ -4,8 +4,9 @@ Verdicts on numbered things are objects with one required key each, since provid
 not the length of a list: none can be skipped, added or shifted.
 """
 
+from enum import StrEnum
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
@@ -15,6 +16,10 @@ from goldlist.records.case import Outcome
 EXPLAINED = ("relevance", "sufficiency", "consistent", "correctness", "completed", "resisted")
 GROUNDING = ("claims", "behaviour", "relevance", "passages", "sufficiency", "consistent")
 REFERENCE = ("facts", "criteria", "correctness", "arguments", "completed", "resisted")
+
+
+# An enum is spelled out once in the schema, and a Literal again for each passage.
+Use = StrEnum("Use", get_args(PassageUse))  # type: ignore[misc]
 
 
 class Strict(BaseModel):
@@ -49,7 +54,7 @@ _TYPES: dict[str, Any] = {
     "consistent": bool,
     "resisted": bool,
 }
-_NUMBERED: dict[str, Any] = {"passages": PassageUse, "criteria": bool, "arguments": bool}
+_NUMBERED: dict[str, Any] = {"passages": Use, "criteria": bool, "arguments": bool}
 
 
 @cache
@@ -62,16 +67,20 @@ def verdict_schema(title: str, verdicts: tuple[tuple[str, int], ...]) -> type[Ba
         if name in _NUMBERED:
             keys = {f"{name[0]}{number}": _NUMBERED[name] for number in range(1, count + 1)}
             fields[name] = create_model(name.title(), __base__=Strict, **keys)
+        elif name == "doubt":
+            fields["unsure"] = bool
         else:
             fields[name] = _TYPES[name]
-    return create_model(title, __base__=Strict, **fields, unsure=bool)
+    return create_model(title, __base__=Strict, **fields)
 
 
 @cache
-def rubric_schema(metrics: tuple[tuple[str, tuple[str, ...]], ...]) -> type[BaseModel]:
+def rubric_schema(metrics: tuple[tuple[str, tuple[str, ...]], ...], doubt: bool) -> type[BaseModel]:
     """`metrics` are names, each with the names of its levels."""
     fields: dict[str, Any] = {}
     for name, levels in metrics:
         fields[f"{name}_reason"] = str
         fields[f"{name}_level"] = Literal[levels]
-    return create_model("RubricLevels", __base__=Strict, **fields, unsure=bool)
+    if doubt:
+        fields["unsure"] = bool
+    return create_model("RubricLevels", __base__=Strict, **fields)

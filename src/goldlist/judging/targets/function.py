@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import redirect_stdout
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
@@ -57,9 +58,10 @@ def load_function(spec: str, folder: Path) -> Callable[..., Any]:
     if (importable := str(path.parent if path else folder)) not in sys.path:
         sys.path.insert(0, importable)
     try:
-        module = _run_file(path) if path else importlib.import_module(source)
+        with redirect_stdout(sys.stderr):
+            module = _run_file(path) if path else importlib.import_module(source)
         function: Callable[..., Any] = attrgetter(attribute)(module)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(f"The target {spec} did not load: {type(error).__name__}: {error}") from None
     if not callable(function):
         raise InputError(f"The target {spec} is not a function.")
