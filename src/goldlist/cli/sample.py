@@ -57,9 +57,7 @@ def _show(summary: "SampleSummary") -> None:
 
     say(f"Read {summary.queries:,} queries, {summary.distinct:,} distinct. Window: {summary.window}")
     if summary.dropped:
-        say(
-            f"Dropped: {counts({reason.replace('_', ' '): count for reason, count in summary.dropped.items()})}"
-        )
+        say(f"Dropped: {counts(summary.dropped).replace('_', ' ')}")
     others = {"drawn from this window before": summary.present, "duplicates merged": summary.duplicates}
     aside = f" ({counts(others)})" if any(others.values()) else ""
     say(f"Added {summary.added:,} cases{aside}.", "green", bold=True)

@@ -15,6 +15,7 @@ from goldlist.logs.sessions import Sessions
 from goldlist.logs.spans import span_reader
 from goldlist.logs.times import AmbiguousTime, read_time
 from goldlist.logs.traces import trace_events
+from goldlist.records.case import Turn
 from goldlist.tables import BadRow, Columns, Row, is_table, read_rows
 from goldlist.tables.columns import as_flag, as_text, as_texts, at
 from goldlist.tables.names import NAMES
@@ -110,13 +111,8 @@ def _event(row: Row, columns: Columns, settings: LogSettings, details: bool) -> 
     if isinstance(asked, str) and asked[:1] not in "[{" and "history" not in cells:
         event.question = as_text(asked) or ""
     else:
-        conversation = payloads.with_history(payloads.request(asked), payloads.turns(cells.get("history")))
-        if not columns.has(row, "question") and not conversation and "text" not in cells:
-            if "question" in columns.mapping or not (conversation := payloads.request(row.values)):
-                raise columns.missing(row, "question")
-        if as_text(asked) or not columns.has(row, "question"):
-            event.history, question, event.answer = payloads.exchange(conversation)
-            event.question = question or as_text(asked) or ""
+        event.history, question, event.answer = payloads.exchange(_conversation(row, columns, asked))
+        event.question = question or as_text(asked) or ""
     if "time" in cells:
         event.time = read_time(cells["time"], settings)
     if "session" in cells:
@@ -133,6 +129,17 @@ def _event(row: Row, columns: Columns, settings: LogSettings, details: bool) -> 
     if details:
         _add_details(event, cells, row, columns)
     return event
+
+
+def _conversation(row: Row, columns: Columns, asked: Any) -> list[Turn]:
+    """The turns up to the question, which may be a column, the end of a list of messages, or nested."""
+    history = payloads.turns(columns.get(row, "history"))
+    if asked is not None or columns.has(row, "question"):
+        turns = payloads.request(asked)
+        return payloads.with_history(turns, history) if turns else []
+    if "question" in columns.mapping or not (turns := history or payloads.request(row.values)):
+        raise columns.missing(row, "question")
+    return turns
 
 
 def _count(value: Any, row: Row) -> int:

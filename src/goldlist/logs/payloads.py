@@ -11,6 +11,7 @@ from goldlist.tables.names import NAMES
 
 USER_ROLES = {"user", "human", "humanmessage", "customer", "visitor", "client", "用户", "客户", "访客"}
 ASSISTANT_ROLES = {"assistant", "ai", "aimessage", "bot", "model", "agent", "助手", "客服", "机器人"}
+_ROLES = USER_ROLES | ASSISTANT_ROLES | {"system"}
 FEEDBACK_NAMES = {key(name) for name in (*NAMES["feedback"], "user_score", "user_rating", "helpful")}
 
 _PARTS = Columns(
@@ -46,31 +47,27 @@ _DEPTH = 5
 
 
 def turns(value: Any) -> list[Turn]:
-    """The user's and the assistant's messages, from role objects, question-and-answer pairs or plain texts."""
+    """The user's and the assistant's messages, from objects with roles, pairs or plain texts."""
     found = []
     for position, item in enumerate(as_list(value)):
         if isinstance(item, str):
             found.append(Turn(role="assistant" if position % 2 else "user", content=item))
-        elif (
-            isinstance(item, list)
-            and len(item) == 2
-            and str(item[0]).lower() in USER_ROLES | ASSISTANT_ROLES | {"system"}
-        ):
+        elif isinstance(item, list) and len(item) == 2 and str(item[0]).lower() in _ROLES:
             found += _turn(item[0], item[1])
         elif isinstance(item, list):
             found += turns(item)
         elif isinstance(item, dict):
-            if isinstance(item.get("kwargs"), dict):  # a serialised LangChain message
-                item = {"type": (as_list(item.get("id")) or [""])[-1], **item["kwargs"]}
-            if role := _PARTS.find(item, "role"):
-                found += _turn(
-                    role,
-                    _PARTS.find(item.get("data") if isinstance(item.get("data"), dict) else item, "content"),
-                )  # type: ignore[arg-type]
-            else:
-                found += _turn("user", _PARTS.find(item, "question") or item.get("user"))
-                found += _turn("assistant", _PARTS.find(item, "reply") or item.get("assistant"))
+            found += _message(item)
     return found
+
+
+def _message(item: dict[str, Any]) -> list[Turn]:
+    if isinstance(inner := item.get("kwargs", item.get("data")), dict):  # as LangChain serialises one
+        item = {"type": inner.get("type") or (as_list(item.get("id")) or [item.get("type")])[-1], **inner}
+    if role := _PARTS.find(item, "role"):
+        return _turn(role, _PARTS.find(item, "content"))
+    asked = _PARTS.find(item, "question") or item.get("user")
+    return _turn("user", asked) + _turn("assistant", _PARTS.find(item, "reply") or item.get("assistant"))
 
 
 def _turn(role: Any, content: Any) -> list[Turn]:

@@ -13,12 +13,17 @@ LONGEST = 4000
 _EDGES = " .,!?~;:。、…"
 _PERSONAL = re.compile(r"(?<![\w.+-])[\w.+-]+@[a-z0-9-]+\.[a-z.]+|\d{9,}", re.ASCII)
 _PLEASANTRY = re.compile(
-    r"""(?:(?:(?:hi+|he+y+|hel+o+|hiya|yo|greetings|good\ (?:morning|afternoon|evening|night|day)|how\ are\ you
-    |(?:are\ you|(?:is\ )?any(?:one|body))\ (?:there|here)|thanks?|thank\ you|thx|ty|cheers|ok(?:ay)?|k|yes|yeah|yep|no|nope
-    |sure|great|cool|nice|perfect|got\ it|(?:good)?bye|see\ you|please|lol|never\ ?mind|that'?s\ all|that\ (?:helps|worked))
-    (?:\ (?:there|all|team|bot|again|a\ lot|(?:so|very)\ much|for\ (?:your|the)\ help))?(?![a-z])
-    |[你您]好|在[吗么嘛不]在?|有人[吗么]|哈[喽啰]|嗨|早上好|[上中下]午好|晚上好|早安|晚安|谢谢[你您]?|多谢|非常感谢|感谢|好的?|嗯|哦
-    |收到|[知明][道白]了?|再见|拜拜|是的|没事了?|辛苦了|哈哈|[啊呀哈啦亲])[\W_]*+)++""",
+    r"""(?:(?:
+        (?: hi+ | he+y+ | hel+o+ | hiya | yo | greetings | good\ (?:morning|afternoon|evening|night|day)
+          | how\ are\ you | (?:are\ you|(?:is\ )?any(?:one|body))\ (?:there|here) | thanks? (?:\ you)?
+          | thx | ty | cheers | ok(?:ay)? | yes | yeah | yep | no | nope | sure | great | cool | nice
+          | perfect | got\ it | (?:good)?bye | see\ you | please | lol | never\ ?mind
+          | that'?s\ all | that\ (?:helps|worked) )
+        (?:\ (?:there|all|team|bot|again|a\ lot|(?:so|very)\ much|for\ (?:your|the)\ help))? (?![a-z])
+        | [你您]好 | 在[吗么嘛不]在? | 有人[吗么] | 哈[喽啰] | 嗨 | (?:[早晚]上|[上中下]午)好 | [早晚]安
+        | 谢谢[你您]? | 多谢 | (?:非常)?感谢 | 好的? | 收到 | (?:知道|明白)了? | 再见 | 拜拜 | 是的 | 没事了?
+        | 辛苦了 | [嗯哦啊呀哈啦亲]
+    ) [\W_]*+)++""",
     re.VERBOSE,
 )
 _JUNK = re.compile(
@@ -27,11 +32,14 @@ _JUNK = re.compile(
 )
 _LETTER = re.compile(r"[^\W\d_]")
 _FOLLOW_UP = re.compile(
-    r"""^(?:(?:ok(?:ay)?|thanks|yes|no)\W+)?(?:and|but|also|so|then|or|what\ about|how\ about|what\ if|why\ not|same)\b
-    | \b(?:instead|as\ well|the\ (?:same|other|former|latter|above|(?:first|second|last)\ one)|you\ (?:said|mentioned)
-        |tell\ me\ more|what\ else)\b | \btoo$
-    | ^(?:\S+\ ){0,6}?(?:it(?!\ (?:possible|safe|ok|okay|true|necessary|take\ to)\b)|its|they|them|those|these|that|this|one)\b
-    | ^(?:好的?\W*)?(?:那|还有|然后|另外|如果是|所以|但是|也) | 它|[这那][个些样种么]|上[面述]|刚才|前者|后者|继续|还是不 | ^.{1,8}呢$""",
+    r"""^(?:(?:ok(?:ay)?|thanks|yes|no)\W+)?
+        (?:and|but|also|so|then|or|what\ about|how\ about|what\ if|why\ not|same)\b
+    | \b(?: instead | as\ well | too$ | you\ (?:said|mentioned) | tell\ me\ more | what\ else
+          | the\ (?:same|other|former|latter|above|(?:first|second|last)\ one) )\b
+    | ^(?:\S+\ ){0,6}?(?:it(?!\ (?:possible|safe|ok|okay|true|necessary|take\ to)\b)
+          | its | they | them | those | these | that | this | one)\b
+    | ^(?:好的?\W*)?(?:那|还有|然后|另外|如果是|所以|但是|也) | ^.{1,8}呢$
+    | 它 | [这那][个些样种么] | 上[面述] | 刚才 | [前后]者 | 继续 | 还是不""",
     re.VERBOSE,
 )
 _HAN = re.compile(f"[{HAN}]")
@@ -39,7 +47,7 @@ _HAN = re.compile(f"[{HAN}]")
 
 class Query(NamedTuple):
     key: int
-    """The same for askings that differ only in case, spacing, final punctuation, or an address or long number."""
+    """Ignores case, spacing, final punctuation, e-mail addresses and long numbers."""
     dropped: str | None
     """`empty`, `greeting`, `junk` or `too_long`."""
 

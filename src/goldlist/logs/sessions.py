@@ -18,7 +18,7 @@ class Sessions:
         self._open: OrderedDict[str, list[LogEvent]] = OrderedDict()
 
     def link(self, events: list[LogEvent]) -> None:
-        """Give follow-ups the turns before them. Times decide the order, since exports often run backwards."""
+        """Give follow-ups the turns before them. Times decide the order: exports often run backwards."""
         linked = [event for event in events if event.session or not event.count]
         if any(event.session is None for event in linked):  # one message a row, and no session column
             linked = events

@@ -53,9 +53,10 @@ def _parse(value: Any, settings: LogSettings) -> datetime | None:
     from dateutil import parser
 
     text = re.sub("[年月]", "-", text).replace("日", " ")
-    return parser.parse(
+    time: datetime = parser.parse(
         re.sub("(上午|下午) ?([\\d:]+)", _clock, text), dayfirst=day_first, tzinfos=lambda _, s: s
     )
+    return time
 
 
 def _clock(match: re.Match[str]) -> str:

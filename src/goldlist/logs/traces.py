@@ -43,7 +43,7 @@ def trace_events(
             if trace.event.question
             else BadRow(
                 trace.event.place,
-                "no question in this trace. Export it with its inputs, or give the path as logs.columns.question.",
+                "no question in this trace. Export its inputs, or set logs.columns.question.",
             )
         )
 

@@ -31,7 +31,7 @@ class Asked:
     count: int
     """How often it was asked."""
     weight: float
-    """Its count, and its share of the questions that the sample left out. Weights add up to the log's queries."""
+    """Its count, plus its share of the questions left out. Weights add up to the log's queries."""
     origin: str
     key: int
     marks: list[str]
@@ -124,7 +124,7 @@ def _opening(text: str) -> str:
 
 
 def _marks(file: str, opening: str, timed: bool) -> list[str]:
-    """A log that has grown starts as it did; one exported again keeps its name, and its times say the rest."""
+    """A log that has grown starts as it did, and one that is exported again keeps its name."""
     return [opening, digest(Path(file).resolve().parts[-2:], 10)] if timed else [opening]
 
 

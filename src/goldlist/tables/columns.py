@@ -17,7 +17,7 @@ from goldlist.tables.row import BadRow, Row
 
 _DECORATION = re.compile(r"(?<=.)\(.*\)|(?<=.)_|[\s\-*:\"\u200b\ufeff]")
 _STEP = re.compile(r"[^.\[\]]+")
-_QUOTABLE = re.compile(r"(?!.*\d{3})(?:[@\w.\-()]{1,40}(?<!\.com)|[\w]{1,12} \w{1,12})", re.ASCII)
+_QUOTABLE = re.compile(r"(?!.*\d{3})(?:@?[\w.()-]{1,40}|\w{1,12} [a-z0-9(I][\w)]{0,12})", re.ASCII)
 _TRUE = {"true", "yes", "y", "1", "x", "是", "对", "真", "✓", "√"}
 _FALSE = {"false", "no", "n", "0", "否", "不是", "假"}
 
@@ -145,7 +145,8 @@ class Columns:
         self._layouts: dict[tuple[str, ...], dict[str, list[str]]] = {}
         if unknown := self.mapping.keys() - self.fields.keys():
             raise InputError(
-                f"{setting or 'Columns'}: no field is called {min(unknown)}. Use one of {', '.join(self.fields)}."
+                f"{setting or 'Columns'}: no field is called {min(unknown)}. "
+                f"Use one of {', '.join(self.fields)}."
             )
 
     @property
@@ -231,15 +232,12 @@ class Columns:
 
 def _quoted(names: Iterable[str]) -> str:
     """Only what looks like a name: in a file with no header, the first row is data, and may be personal."""
-    shown = [
-        name
-        if field_of(name)
-        or (_QUOTABLE.fullmatch(name) and "@" not in name[1:] and not name.istitle())
-        or (name.isalpha() and name.isascii())
-        else "…"
-        for name in names
-    ]
+    shown = [name if field_of(name) or _QUOTABLE.fullmatch(name) or _is_term(name) else "…" for name in names]
     return ", ".join(shown[:20]) or "none"
+
+
+def _is_term(name: str) -> bool:
+    return name.isalpha() and len(name) <= 6
 
 
 _TEXT = Columns({"text": (*NAMES["text"], "document.content", "chunk", "quote", "snippet")})

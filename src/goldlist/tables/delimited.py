@@ -14,18 +14,19 @@ from goldlist.tables.streams import read_lines
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _REWRITTEN = re.compile(
-    rf"""'*(?:[\t\r]|\s*(?:[=+\-@＝＋－＠]|(?:
-        0\d+ | \d{{12,}} | \d*\.\d*0 | \.\d+ | [\d.]{{1,20}}e[+-]?\d+ | [$€£¥(]?\d[\d.]*[,%)][\d,.%]* | [$€£¥][\d.]+
-        | \d{{1,4}}[-/:年月][\d\-/:.\ T年月日]* (?:[ap]m)? | \d{{1,2}}\ ?[ap]m | \d{{1,2}}\.\d{{1,2}}\.\d{{2,4}}
-        | \d+\ \d+/\d+ | {_MONTH}[-\ ]?\d[\d,\ -]* | \d{{1,2}}[-\ ]?{_MONTH}[\d,\ -]* | true | false
-    )\s*\Z))""",
+    rf"""'*(?: [\t\r] | \s*[=+\-@＝＋－＠] | \s*(?:
+        0\d+ | \d{{12,}} | \d*\.\d*0 | \.\d+ | [\d.]{{1,20}}e[+-]?\d+    # numbers that would lose digits
+        | \(?\d[\d.]*[,%)][\d,.%]* | [$€£¥][\d.,]+ | \d+\ \d+/\d+        # amounts and fractions
+        | \d{{1,4}}[-/:年月][\d\-/:.\ T年月日]* (?:[ap]m)? | \d\d?\ ?[ap]m | \d\d?\.\d\d?\.\d{{2,4}}
+        | {_MONTH}[-\ ]?\d[\d,\ -]* | \d\d?[-\ ]?{_MONTH}[\d,\ -]* | true | false
+    )\s*\Z )""",
     re.VERBOSE | re.IGNORECASE,
 )
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def guard(text: str) -> str:
-    """Put an apostrophe before text that a spreadsheet would run as a formula or turn into a date or number."""
+    """Put an apostrophe before text that a spreadsheet would run, or turn into a date or number."""
     return f"'{text}" if _REWRITTEN.match(text) else text
 
 
@@ -90,7 +91,7 @@ def _records(lines: Iterable[str], separator: str, file: str) -> Iterator[tuple[
             else:
                 yield BadRow(
                     f"{file}, line {line}",
-                    'a quotation mark is not closed. Put the cell in double quotes, with "" for each one inside.',
+                    'a quotation mark is not closed. Quote the whole cell, and write "" for each one inside.',
                 )
             again.extendleft(reversed(taken[1:]))
             taken.clear()

@@ -4,9 +4,10 @@ NAMES: dict[str, tuple[str, ...]] = {
     field: tuple(names.split())
     for field, names in {
         "id": "id _id case_id question_id query_id qid doc_id document_id uid 编号 序号",
-        "question": "question query user_input user_query user_question user_message questions queries input "
-        "inputs prompt utterance q search_query query_text question_text "
-        "问题 用户问题 提问 用户提问 问句 查询 用户输入 输入 标准问题 标准问 客户问题 问题描述 问题内容 問題",
+        "question": "question query user_input user_query user_question user_message questions queries "
+        "input inputs prompt utterance q search_query query_text question_text "
+        "问题 用户问题 提问 用户提问 问句 查询 用户输入 输入 标准问题 标准问 "
+        "客户问题 问题描述 问题内容 問題",
         "text": "text content body page_content passage message msg sentence 文本 正文 内容 消息 消息内容",
         "title": "title heading 标题",
         "answer": "answer response actual_output output outputs reply completion prediction generated_answer "

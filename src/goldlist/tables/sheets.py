@@ -52,7 +52,7 @@ def _read(path: Path) -> dict[str, Sheet]:
         raise InputError(
             f"{path} is not a workbook, is damaged or has a password. Save it again as .xlsx or .csv."
         ) from None
-    sheets = {
+    sheets: dict[str, Sheet] = {
         name: [
             (line, [_value(cell) for cell in cells]) for line, cells in enumerate(grid, 1) if filled(cells)
         ]

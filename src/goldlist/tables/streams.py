@@ -12,9 +12,10 @@ from goldlist.errors import InputError
 from goldlist.tables import limits
 
 _ENCODINGS = (
-    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp932", "cp1252",
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
+    "gb18030", "big5", "cp932", "cp1252",
 )  # fmt: skip
-_SAMPLE_BYTES = 4 * limits.MB
+_SAMPLE_BYTES = limits.MB
 
 
 def encoding_of(data: bytes, name: str = "The file") -> str:
@@ -68,7 +69,8 @@ def read_lines(path: Path) -> Iterator[str]:
         for line in lines_of(handle, encoding, str(path)):
             if (allowed := allowed - len(line)) < 0:
                 raise InputError(
-                    f"{path} unpacks to over {limits.EXPANSION} times its size. If that is right, unpack it first."
+                    f"{path} unpacks to over {limits.EXPANSION} times its size. "
+                    "If that is right, unpack it first."
                 )
             yield line
 

@@ -132,7 +132,7 @@ def _read_yaml(path: Path) -> Any:
             mapping: dict[Any, Any] = {}
             merged: dict[Any, Any] = {}
             for key_node, value_node in node.value:
-                key, value = str(key_node.value), self.construct_object(value_node, deep=True)  # type: ignore[no-untyped-call]
+                key, value = str(key_node.value), self.construct_object(value_node, deep=True)
                 if key in mapping:
                     line = key_node.start_mark.line + 1
                     raise InputError(f"{path}, line {line}: a key is repeated. Start each row with `- `.")

@@ -17,7 +17,8 @@ _OTHER_SURNAMES = (
     "包宁尚符舒纪梅童凌毕单季涂成苗谷盛曲翁骆路游辛管柴蒙华喻屈饶解牟艾尤阳时穆农司卓古吉简车项连麦窦戚景党宫费卜冷晏"
     "席卫米柏宗瞿桂全应臧闵苟卞姬师仇栾隋商刁沙荣巫寇桑郎甄丛仲敖巩明佘池查麻苑迟安赖馬許鍾陸龍顧萬錢嚴賴莊"
 )
-_SURNAME = f"(?:欧阳|司马|上官|诸葛|东方|皇甫|慕容|司徒|令狐|夏侯|尉迟|公孙|歐陽|[{_PLAIN_SURNAMES}{_OTHER_SURNAMES}])"
+_DOUBLE_SURNAMES = "欧阳|司马|上官|诸葛|皇甫|慕容|司徒|令狐|夏侯|尉迟|公孙|歐陽"
+_SURNAME = f"(?:{_DOUBLE_SURNAMES}|[{_PLAIN_SURNAMES}{_OTHER_SURNAMES}])"
 _GIVEN = frozenset(
     "伟芳娜敏静丽强磊军洋勇艳杰娟涛明超秀霞平刚桂英华玉萍红玲燕彬鹏辉飞鑫波斌宇浩凯健俊帆旭宁龙林欢阳建国志文海春晓小"
     "雪梅兰凤云莉倩婷慧颖琳璐晶丹洁瑶佳欣怡雨子梓涵轩睿泽博昊然思诗嘉一诺依萱琪彤妍悦晨曦皓铭奕辰沐宸航瑞峰锋亮东南成"
@@ -32,7 +33,8 @@ _NEVER_GIVEN = (
 )
 _NAME = re.compile(f"(?=({_SURNAME})([{HAN}]{{1,2}}))")
 _INTRODUCTION = re.compile(
-    r"(?:[我他她]叫|姓名|名字|名叫|户名|本人|(?:收件|收货|寄件|联系|持卡|收款|付款|申请|负责|开户|投保|被保|乘车|入住)人)"
+    r"(?:[我他她]叫|姓名|名字|名叫|户名|本人"
+    r"|(?:收件|收货|寄件|联系|持卡|收款|付款|申请|负责|开户|投保|被保|乘车|入住)人)"
     r"(?:是|叫做?|为|改[成为]|写的?是?)?[: ]*\Z"
 )
 _MENTION = re.compile(
@@ -41,6 +43,7 @@ _MENTION = re.compile(
 )
 _TITLE = re.compile("先生|女士|小姐|太太|经理|老师|医生|师傅|同学|主任|律师|教授|总监|阿姨")
 _TITLED_SURNAME = re.compile(f"(?<=我姓){_SURNAME}|{_SURNAME}(?={_TITLE.pattern})")
+_THINGS = {"刘海", "蓝宝石", "黄金", "林海", "叶青", "杨梅", "杨柳", "黄河", "张力", "周岁", "苏宁"}
 _PERSON_TAGS = ("nr", "nrfg", "nrt")
 
 
@@ -89,6 +92,8 @@ def _is_name(surname: str, given: str, introduced: bool, cued: bool) -> bool:
         return usual > 0 or not ordinary
     if cued:
         return usual == len(given) or (plain and tagged and not ordinary)
+    if given[-1] in "子儿" or name in _THINGS:
+        return False
     if len(given) == 1:
         return plain and usual == 1 and tagged
     return (usual == 2 and (tagged or (plain and len(words[0][0]) != 2))) or (

@@ -13,7 +13,8 @@ _CONTEXT = 48
 _EMAIL = re.compile(
     r"""(?<![\wÀ-ɏ]) (?!git@) [\wÀ-ɏ][\wÀ-ɏ.%+'-]{0,63}
     (?: (?:@|%40) (?![23]x\.) (?:[\wÀ-ɏ-]{1,63}\.){1,5} [a-z]{2,24}
-      | \ ?(?:@|[\[(]at[\])])\ ? [a-z0-9-]{2,30} (?:\.|\ ?[\[(]dot[\])]\ ?|\ dot\ ) (?:com|net|org|edu|cn|de|io|co\.uk)
+      | (?:\ ?@\ |\ ?[\[(]at[\])]\ ?) [a-z0-9-]{2,30}
+        (?:\.|\ ?[\[(]dot[\])]\ ?|\ dot\ ) (?:com|net|org|edu|cn|de|io|co\.uk)
       | \ at\ [a-z0-9-]{2,30}\ dot\ [a-z]{2,3}
       | (?:@|\ at\ (?=\w+\.com)) (?:gmail|hotmail|outlook|yahoo|icloud|qq|163|126) (?:\.com)?
     )\b""",
@@ -31,7 +32,8 @@ _KEY = re.compile(
 _LONG_TOKEN = re.compile(r"(?<![\w/+=.-])[A-Za-z0-9+/]{32,}={0,2}(?![\w-])", re.ASCII)
 _SECRET = re.compile(
     r"""://[^\s:/@]{0,64}:(?P<url>[^\s/]{1,128})@
-    | (?: pass(?:word|wd|code|phrase) | pwd | 密码 | 口令 ) (?:["']?\ ?[:=]\ ?|\ (?:is|was|to):?\ |[是为成]:?\ ?|\ ?)
+    | (?: pass(?:word|wd|code|phrase) | pwd | 密码 | 口令 )
+      (?:["']?\ ?[:=]\ ?|\ (?:is|was|to):?\ |改?[是为成]:?\ ?|\ ?)
       ["'`“]? (?P<password>(?![<{$\[(])[!#-&(-+\--_a-~]{3,127}[\w!#$%&*@+=^~])
     | (?: key | token | secret | bearer | basic | credentials? | 密钥 | 秘钥 | 令牌 )
       (?:["']?\ ?[:=]\ ?|\ is:?\ |[是为]:?\ ?|\ ?) ["'`“]? (?P<token>(?<!\w)[\w+/][\w+/.~-]{10,}[\w+/]=*)""",
@@ -48,14 +50,22 @@ def _number(shape: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w$€£¥])(?<!\d[.-])(?:{shape})(?!\w|[.-]\d|\ ?[%元])", _FLAGS)
 
 
-_SHAPES = (
-    ("id", _number(r"[1-9]\d{5}\ ?(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d\ ?\d{3}[\dx]")),
-    ("id", _number(r"\d{3}-\d\d-\d{4} | [a-ceghj-pr-tw-z]{2}\ ?\d\d\ ?\d\d\ ?\d\d\ ?[a-d] | [a-z]{1,2}\d{6}\([\da]\)")),
-    ("card", _number(r"[2-6]\d{3}([ .-])\d{4}\1\d{4}\1\d{4}(?:\1\d{3}(?!/))? | 3\d{3}[ -]\d{6}[ -]\d{4,5} | 62\d{14,17}")),
-    ("phone", _number(r"(?:(?:\+|00)?86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}")),
-    ("phone", _number(r"(?:\+?1[ .-]?)?(?:\(\d{3}\)[ -]?|\d{3}[ .-])\d{3}[ .-]\d{4} | 1?[2-9]\d\d[2-9]\d{6}")),
-    ("phone", _number(r"\(?0[1-9]\d{0,3}\)?[ /-]?\d{3,4}[ -]?\d{3,4}(?<=[\d ()/-]{10}) | 0[1-9](?:[ .]\d\d){4}")),
-)  # fmt: skip
+_SHAPES = [
+    (kind, _number(shape))
+    for kind, shape in (
+        ("id", r"[1-9]\d{5}\ ?(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d\ ?\d{3}[\dx]"),  # China
+        ("id", r"\d{3}-\d\d-\d{4}"),  # United States
+        ("id", r"[a-ceghj-pr-tw-z]{2}\ ?\d\d\ ?\d\d\ ?\d\d\ ?(?-i:[A-D])"),  # United Kingdom
+        ("id", r"[a-z]{1,2}\d{6}\([\da]\)"),  # Hong Kong
+        ("card", r"[2-6]\d{3}([ .-])\d{4}\1\d{4}\1\d{4}(?:(?<=62\d\d.{15})\1\d{3}(?!/))?"),
+        ("card", r"3\d{3}[ -]\d{6}[ -]\d{4,5} | 62\d{14,17}"),
+        ("phone", r"(?:(?:\+|00)?86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}"),  # China
+        ("phone", r"(?:\+?1[ .-]?)?(?:\(\d{3}\)[ -]?\d{3}[ .-]|\d{3}[ -]\d{3}[ -]|\d{3}\.\d{3}\.)\d{4}"),
+        ("phone", r"1?(?!214748364[78]|32212\d{5})[2-9]\d\d[2-9]\d{6}"),  # but not 2^31 or a Windows error
+        ("phone", r"\(?0[1-9]\d{0,3}\)?[ /-]?\d{3,4}[ -]?\d{3,4}(?<=[\d ()/-]{10})"),  # with a trunk prefix
+        ("phone", r"0[1-9](?:[ .]\d\d){4}"),  # France
+    )
+]
 _DIGIT_RUN = _number(r"[2-6]\d{12,18}")
 _INTERNATIONAL = re.compile(r"(?<![\d+])\(?\+\ ?\d[\d ().-]{6,22}\d", re.ASCII)
 _ANY_NUMBER = re.compile(r"(?<![\d$€£¥])(?:\(\d+\) ?)?[A-Z]{0,5}\d(?:[\dA-Z]|[ ./-](?=\d\d))*+", re.ASCII)
@@ -67,27 +77,32 @@ _NOT_A_SECRET = re.compile(
 
 
 def _cue(words: str, gap: int) -> re.Pattern[str]:
-    return re.compile(rf"(?:{words})[^\d.。?!;\n]{{0,{gap}}}(?:\.\ ?)?\Z", _FLAGS)
+    """Words that stand at most `gap` characters before a number, in the same sentence."""
+    return re.compile(rf"(?:{words})[^\d.。?!;\n]{{0,{gap}}}(?:(?<=no)\.\ ?)?\Z", _FLAGS)
 
 
-_CUES = (
-    ("key", 3, re.compile(r"(?:\b(?:cv[vc]2?|pin|otp|(?:security|verification)\ code)|验证码|安全码)(?:\ is|\ was|[是为])?[ :]*\Z", _FLAGS)),
-    ("id", 6, _cue(r"""\b(?:ssn|social\ security|passport|driv(?:er'?s?|ing)\ licen[cs]e|national\ (?:id|insurance)
-        |id\ (?:card|number)|tax\ (?:id|number)|nhs|aadhaa?r|sin)\b | 身份证|证件|护照|驾[驶照]|社保[卡号]|通行证""", 16)),
+_CODE_WORDS = r"""(?:\b(?:cv[vc]2?|pin|otp|(?:security|verification)\ code) | 验证码|安全码)
+    (?:\ is|\ was|[是为])?[ :]*"""
+_ID_WORDS = r"""\b(?:ssn|social\ security|passport|driv(?:er'?s?|ing)\ licen[cs]e|national\ (?:id|insurance)
+    | id\ (?:card|number)|tax\ (?:id|number)|nhs|aadhaa?r|sin)\b
+    | 身份证|证件|护照|驾[驶照]|社保[卡号]|通行证"""
+_PHONE_WORDS = r"""\b(?:(?:tele)?phone|tel|mobile|cell|fax|whatsapp|call|my\ (?:new\ |old\ )?number
+    | (?:text|reach|ring|contact)\ (?:me|us|her|him))\b | 电话|手机|座机|号码|联系|致电|回电|微信|\bqq"""
+_CUES = (  # kind, fewest digits, cue
+    ("key", 3, _cue(_CODE_WORDS, 0)),
+    ("id", 6, _cue(_ID_WORDS, 16)),
     ("card", 12, _cue(r"\b(?:card|visa|mastercard|amex)\b | 卡", 16)),
     ("bank", 6, _cue(r"\b(?:account|acct|a/c|routing|sort\ code|iban|bsb)\b | [账帐][号户]|卡号", 14)),
-    ("phone", 7, _cue(r"""\b(?:(?:tele)?phone|tel|mobile|cell|fax|whatsapp|(?:call|text|reach|ring|contact)\ (?:me|us|her|him)
-        |call|my\ (?:new\ |old\ )?number)\b | 电话|手机|座机|号码|联系|致电|回电|微信|\bqq""", 16)),
-)  # fmt: skip
+    ("phone", 7, _cue(_PHONE_WORDS, 16)),
+)
 _HARMLESS = re.compile(
-    r"""(?:\b(?:order|invoice|tracking|ticket|error|errno|exit|status|(?<!sort\ )code|build|version|ref|reference|sku
-    |isbn|serial|transaction|timestamp|limit|bytes|model|balance|charged) | 订单|单号|工单|错误码?|报错|代码|版本|流水|型号|编号|余额)
+    r"""(?:\b(?:order|invoice|tracking|ticket|error|errno|exit|status|(?<!sort\ )code|build|version|ref
+        | reference|sku|isbn|serial|transaction|timestamp|limit|bytes|model|balance|charged)
+      | 订单|单号|工单|错误码?|报错|代码|版本|流水|型号|(?<![证件])编号|余额)
     (?:[ :#=-]|number|no\.?|id|is|of|号|是|为){0,6}\Z""",
     _FLAGS,
 )
-_VERSION = _cue(
-    r"\b(?:v|version|build|firmware|release|upgrad\w+|updat\w+|downgrad\w+)\b | 版本|固件|升级|更新", 8
-)
+_VERSION = _cue(r"\b(?:v|version|build|firmware|release|(?:up|down)grad\w+)\b | 版本|固件|升级", 8)
 _NETWORK = re.compile(r"\b(?:ip|address|host|server|ping|ssh|dns)\b | 地址|服务器|://", _FLAGS)
 _HANDLE = re.compile(r"(?:微信号?|wechat(?:\ id)?)(?:[是为:]|\ is)[ :]*([a-z][\w-]{5,19})\b", _FLAGS)
 _DIGITS = re.compile(r"\d\d", re.ASCII)
@@ -114,19 +129,21 @@ def _keys(text: str) -> Iterator[Finding]:
     yield from (Finding(*match.span(), "key") for match in _KEY.finditer(text))
     for match in _SECRET.finditer(text):
         part = str(match.lastgroup)
-        value, lead = match[part], text[match.start() : match.start(part)]
-        if part == "password":
-            # After a bare space, as in "password reset", only an unlikely word is taken for one.
-            assigned = lead.rstrip(" ")[-1:] in "\"'`“=" and lead[-1] != " "
-            joined = lead[-1].isascii() and lead[-1].isalpha()
-            secret = not joined and (assigned or (len(value) > 5 and re.search(r"\d|[!@#$%&*].", value)))
-        else:
-            secret = part == "url" or (re.search(r"\d.*\d", value) and not _NOT_A_SECRET.match(value))
-        if secret:
+        if _is_secret(part, match[part], text[match.start() : match.start(part)]):
             yield Finding(*match.span(part), "key")
     for match in _LONG_TOKEN.finditer(text):
         if len(re.findall(r"[a-z][A-Z\d]|\d[A-Z]", match[0])) > len(match[0]) / 6 and _mixed(match[0]):
             yield Finding(*match.span(), "key")
+
+
+def _is_secret(part: str, value: str, lead: str) -> bool:
+    """`lead` is what stands before the value: "password is ", "token=" and so on."""
+    if part != "password":
+        return part == "url" or bool(re.search(r"\d.*\d", value) and not _NOT_A_SECRET.match(value))
+    if lead[-1].isascii() and lead[-1].isalpha():  # "passwordless"
+        return False
+    # After a bare space or "is", as in "password reset", only an unlikely word is taken for one.
+    return lead[-1] in "\"'`“=" or (len(value) > 5 and bool(re.search(r"\d|[!@#$%&*].", value)))
 
 
 def _mixed(token: str) -> bool:

@@ -1,4 +1,4 @@
-"""What the documents themselves say is public: a hotline, a support address, a product named like a person."""
+"""What the documents say is public: a hotline, a support address, a product named like a person."""
 
 import re
 from collections.abc import Iterable

@@ -15,19 +15,30 @@ _WORD = re.compile(rf"(?<![\w@/\\-])(?<!\w\.)[{_LETTERS}]{{2,}}(?![\w@(]|\.\w)",
 _PART = rf"[{_LETTERS}]+(?:(?:-|'(?!s\b))[{_LETTERS}]+)?"
 _PARTICLES = {"van", "von", "de", "der", "den", "del", "da", "di", "la", "le", "al", "el", "bin", "dos"}
 _NOT_A_NAME = frozenset(
-    """a about after already also always an and any are as at because been before being blank but by called can
-    changed changing could currently did different displayed do does empty entered for from getting had has have
-    he hello help here hi how i if in incorrect incorrectly invalid is it its just legally listed long missing
-    misspelled misspelt my need no not now of on or our please printed required same she should showing shown
-    shows since so spelled spelt still thank thanks that the there they this to too very want was we what when
-    where which who why with would written wrong you your""".split()  # noqa: SIM905
+    """a about after already also always an and any are as at because been before being blank but by called
+    can changed changing could currently did different displayed do does empty entered for from getting had
+    has have he hello help here hi how i if in incorrect incorrectly invalid is it its just legally listed
+    long missing misspelled misspelt my need no not now of on or our please printed required same she should
+    showing shown shows since so spelled spelt still thank thanks that the there they this to too very want
+    was we what when where which who why with would written wrong you your""".split()  # noqa: SIM905
 )
 _INTRODUCTION = re.compile(
-    rf"""(?: \b(?:my|her|his|full|first|last)\ (?:sur)?name(?:\ is|'s|:) | (?:^|[.,;]\ |\n)name:
-    | \b(?:card|account)\ ?holder(?:\ name)?(?:\ is|:) | \bunder\ the\ name(?:\ of)?
-    | (?P<title>\b(?:mr|mrs|(?-i:Ms)|mx|(?-i:Dr)|prof)\b\.?) ) (?=\ +(?P<words>{_PART}(?:\ {_PART}){{0,3}}))""",
+    rf"""(?: \b(?:my|her|his)\ (?:full\ |first\ |last\ |sur)?name(?:\ is|'s|:)
+      | (?-i:Name|[Ff]ull\ name): | \b(?:card|account)\ ?holder(?:\ name\ is|(?:\ name)?:)
+      | \bunder\ the\ name(?:\ of)? | \b(?:mr|mrs|(?-i:Ms|Dr|Mx|Prof))\b\.? )
+    (?=\ +(?P<words>{_PART}(?:\ {_PART}){{0,3}}))""",
     re.IGNORECASE | re.VERBOSE,
 )
+_PERSON_BEFORE = re.compile(
+    r"""\b(?: i'm | i\ am | this\ is | it's | hi | hello | dear | thanks | regards | cheers | sincerely
+    | named | called | ask(?:ed)? | tell | told | paid | pay | cc | agent | rep | colleague | coworker
+    | manager | boss | friend | wife | husband | partner | son | daughter | mother | father | sister
+    | brother | landlord | user | customer | employee
+    | (?:sp[eo]a?ke?|talk|chat|sen[dt]|transfer|gave|give|assign|shar|belong)\w*(?:\ \S+){0,3}\ (?:to|with)
+    )[,!:\s-]+\Z""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_PERSON_AFTER = re.compile(r" (?:here|said|told|asked|called|promised|left|wrote|sent|from|and I)\b")
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]")
 _SURE = 0.9
 _POSSIBLE = 0.5
@@ -59,8 +70,15 @@ def tagged_names(text: str, tagger: "Tagger", is_public: Callable[[str], bool]) 
         cased, runs = _recase(sentence, tagger.vocabulary)
         if all(is_public(sentence[first:last]) for first, last in runs):
             continue
-        for first, last in _people(cased, tagger):
-            if any(first < stop and begin < last for begin, stop in runs):
+        for first, last, chance in _people(cased, tagger):
+            if not any(first < stop and begin < last for begin, stop in runs):
+                continue
+            name = cased[first:last]
+            before = text[max(start + first - 60, 0) : start + first]
+            cued = _PERSON_BEFORE.search(before) or _PERSON_AFTER.match(sentence, last)
+            # One word that the model has never met is as likely to be a product.
+            familiar = name in tagger.vocabulary and name.lower() not in tagger.vocabulary
+            if " " in name or cued or (familiar and chance >= _SURE):
                 yield Finding(start + first, start + last, "name")
 
 
@@ -101,7 +119,7 @@ def _recase(sentence: str, vocabulary: frozenset[str]) -> tuple[str, list[tuple[
     return "".join(letters), runs
 
 
-def _people(sentence: str, tagger: "Tagger") -> Iterator[tuple[int, int]]:
+def _people(sentence: str, tagger: "Tagger") -> list[tuple[int, int, float]]:
     names: list[tuple[int, int, float]] = []
     for start, end, chance in tagger.tag(sentence):
         word = sentence[start:end]
@@ -112,6 +130,4 @@ def _people(sentence: str, tagger: "Tagger") -> Iterator[tuple[int, int]]:
             names[-1] = names[-1][0], end, max(chance, names[-1][2])
         elif word not in _PARTICLES:
             names.append((start, end, chance))
-    for start, end, chance in names:
-        if end - start > 2 and (chance >= _SURE or " " in sentence[start:end]):
-            yield start, end
+    return [(start, end, chance) for start, end, chance in names if end - start > 2]

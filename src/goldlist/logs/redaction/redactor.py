@@ -83,7 +83,7 @@ class Redactor:
     def _candidates(
         self, text: str, original: str, names: bool
     ) -> Iterator[tuple[Finding, str | None, bool]]:
-        """Findings, surest first; with any stand-in of their own, and whether the documents cannot excuse them."""
+        """Surest first: a finding, any stand-in of its own, and whether it goes even if it is public."""
         identifiers = list(find_identifiers(text))
         for source, pattern in zip(self._settings.patterns, self._patterns, strict=True):
             for match in (*pattern.finditer(text), *pattern.finditer(original)):

@@ -1,0 +1,169 @@
+import re
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pydantic import ValidationError
+from stdnum import luhn
+
+from goldlist.config.logs import LogSettings
+from goldlist.logs.redaction import Redactor
+
+PRIVATE = [
+    ("email", "Send it to «j.o'neil+shop@mail.co.uk»."),
+    ("email", "my login is «jane.doe@example.com»"),
+    ("email", "write to «sam at fastmail dot com» instead"),
+    ("email", "邮箱是«wang_li88@163.com»收不到验证码"),
+    ("email", "邮箱«ｌｉ＠ｑｑ．ｃｏｍ»不能用"),
+    ("phone", "Call «(415) 555-0132» after 5"),
+    ("phone", "it is «415.867.5309»"),
+    ("phone", "text 2FA to «+44 7911 123456» 2 times"),
+    ("phone", "«+49 30 901820» is mine"),
+    ("phone", "I changed from «07911 123456» last week"),
+    ("phone", "my phone number is «555-0132»"),
+    ("phone", "我的手机«13812345678»收不到短信"),
+    ("phone", "打«138-1234-5678»"),
+    ("phone", "手机号«１３８１２３４５６７８»"),
+    ("phone", "座机«010-62345678»没人接"),
+    ("card", "Why was «4111 1111 1111 1111» 12/27 declined?"),
+    ("card", "«5500005555555559» was declined"),
+    ("card", "Amex «3782 822463 10005»"),
+    ("card", "转到«6222021234567890123»失败了"),
+    ("bank", "Pay «DE89 3704 0044 0532 0130 00» from here"),
+    ("bank", "«BE68539007547034» that is my IBAN"),
+    ("bank", "account number «31926819», is that right?"),
+    ("bank", "sort code «60-16-13»"),
+    ("id", "SSN «078-05-1120»"),
+    ("id", "passport no. «X1234567» was refused"),
+    ("id", "身份证«11010519491231002X»认证失败"),
+    ("id", "护照号是«E12345678»"),
+    ("ip", "Blocked from «203.0.113.7»."),
+    ("ip", "服务器«10.2.3.4»连不上"),
+    ("ip", "from «2a03:2880:f12f:83::25de» only"),
+    ("key", "401 with «sk-proj-abcDEF1234567890ghiJKL»"),
+    ("key", "«AKIAIOSFODNN7EXAMPLE» is denied"),
+    ("key", "api_key=«9f86d081884c7d659a2feaa0c55ad015»"),
+    ("key", "postgres://admin:«s3cret»@localhost/db times out"),
+    ("key", "my password is «Tr0ub4dor&3» and it fails"),
+    ("key", "密码是«abc123456»登不上"),
+    ("name", "My name is «Olivia Hartmann» and I cannot log in"),
+    ("name", "my name is «tunde bakare» and i need help"),
+    ("name", "Please add «Priya Raghunathan» to the team."),
+    ("name", "i sent money to «maria gonzalez» yesterday"),
+    ("name", "I spoke to «Tomasz» about it"),
+    ("name", "Can «John Smith»'s seat be moved?"),
+    ("name", "我叫«王建国»，想查订单"),
+    ("name", "收件人«欧阳娜娜»写错了"),
+    ("name", "请把«李晓明»加到团队里"),
+    ("name", "«张伟»的账号被锁了"),
+    ("name", "我是«陈»女士"),
+    ("name", "请联系«David Miller»处理"),
+]
+HARMLESS = [
+    "Upgrade from 2.0.1 to 3.10.4?",
+    "Is version 10.0.19041.1 supported, or firmware 4.2.100.7?",
+    "What changed in 1.2.0.3?",
+    "Error 0x80070005, then exit code 3221225477 and E101",
+    "I was charged $1,299.00 on 2026-03-04 12:30:45 and on 04/03/2026",
+    "My account was created 2024-01-15",
+    "Where is order 4155550132 or order #112-4455667-1234567?",
+    "Why is the limit 2147483647 at timestamp 1767225600000?",
+    "Bind to 127.0.0.1:8000 or 0.0.0.0 with mask 255.255.255.0",
+    "git clone git@github.com:org/repo and npm i react@18.2.0",
+    "Commit 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b broke std::vector::size",
+    "My password is incorrect. Is passwordless login or a password reset possible?",
+    "My name is spelled wrong on the card",
+    "Does Cairn work on Windows 7 in London?",
+    "订单号202603041234567890还没发货",
+    "余额不足，黄金会员的方法是什么？高级版多少钱？",
+    "升级到版本5.7.31.2后报错1045，价格是1299元",
+    "我是新用户，名字怎么修改？",
+]
+
+
+@pytest.fixture(scope="module")
+def redactor():
+    return Redactor(LogSettings())
+
+
+@pytest.mark.parametrize(("kind", "marked"), PRIVATE)
+def test_exactly_the_private_value_is_replaced_once_and_for_all(redactor, kind, marked):
+    before, value, after = re.split("[«»]", marked)
+    text = before + value + after
+    assert redactor.find([text]) == [[(len(before), len(before + value), kind)]]
+    [once] = redactor.redact([text])
+    assert value not in once and once.startswith(before) and once.endswith(after)
+    assert redactor.redact([once]) == [once]
+
+
+@pytest.mark.parametrize("text", HARMLESS)
+def test_versions_codes_dates_and_prices_survive(redactor, text):
+    assert redactor.redact([text]) == [text]
+
+
+def test_a_value_keeps_its_stand_in_across_texts_and_spellings(redactor):
+    one, other = redactor.redact(["call 415-555-0132", "call +1 (415) 555-0132"])
+    assert one == other == Redactor(LogSettings()).redact(["call 415-555-0132"])[0]
+
+
+def test_stand_ins_are_too_few_to_reveal_a_value_yet_distinct_within_a_text(redactor):
+    numbers = [f"415-555-{n:04}" for n in range(1000, 2000)]
+    assert len(set(redactor.redact(numbers, names=False))) <= 100
+    assert len(set(redactor.redact([", ".join(numbers[:40])], names=False)[0].split(", "))) == 40
+
+
+def test_a_card_stand_in_passes_the_check_that_a_form_would_make(redactor):
+    assert luhn.is_valid(redactor.redact(["4111111111111111"])[0].replace(" ", ""))
+
+
+def test_what_the_documents_hold_is_public_but_an_introduction_is_not():
+    known = ["Ask Ada Lovelace at help@cairn.io or +1 (415) 555-0132. 作者是李晓明。"]
+    redactor = Redactor(LogSettings(keep=["Grace Hopper"]), known)
+    public = ["Is Ada Lovelace at help@cairn.io or 415-555-0132?", "李晓明写了什么", "Who is Grace Hopper?"]
+    assert redactor.redact(public) == public
+    private = ["My name is Ada Lovelace", "p@cairn.io", "我叫李晓明"]
+    assert all(redactor.find(private))
+
+
+def test_own_patterns_keep_their_shape_beside_chinese_too():
+    redactor = Redactor(LogSettings(patterns=[r"\bCUST-\d{6}\b", "Project Falcon"]))
+    once = redactor.redact(["客户CUST-204817的订单", "Is Project Falcon late?"], names=False)
+    assert re.fullmatch(r"客户CUST-9999\d\d的订单", once[0])
+    assert "Falcon" not in once[1] and "Project" not in once[1]
+    assert redactor.redact(once, names=False) == once
+
+
+@pytest.mark.parametrize("pattern", ["(", r"\d*", "\bA"])
+def test_a_pattern_that_cannot_work_is_refused(pattern):
+    with pytest.raises(ValidationError, match="pattern 1"):
+        LogSettings(patterns=[pattern])
+
+
+def test_redaction_can_be_turned_off():
+    assert Redactor(LogSettings(redact=False)).redact(["a@b.com"]) == ["a@b.com"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(
+    st.lists(st.sampled_from([re.sub("[«»]", "", text) for _, text in PRIVATE] + HARMLESS), max_size=3),
+    st.sampled_from([" ", "", ", ", "\n", "。"]),
+)
+def test_redaction_is_idempotent_in_any_company(redactor, texts, gap):
+    once = redactor.redact([gap.join(texts)])
+    assert redactor.redact(once) == once
+
+
+def test_ordinary_text_runs_no_model_and_names_need_no_torch():
+    script = """
+import sys
+from goldlist.config.logs import LogSettings
+from goldlist.logs.redaction import Redactor
+redactor = Redactor(LogSettings())
+redactor.redact(["How do I reset my password?", "如何重置密码"])
+assert "onnxruntime" not in sys.modules
+assert "Smith" not in redactor.redact(["Please add John Smith"])[0]
+assert "torch" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
