@@ -94,9 +94,8 @@ def _show_release(summary: "Released") -> None:
     from goldlist.cli.output import counts, say
 
     say(f"Released {summary.version}: {summary.cases:,} cases ({counts(summary.by_source)})", bold=True)
-    say(
-        f"{summary.added:,} added, {summary.changed:,} changed, {summary.retired:,} retired; in {summary.folder}"
-    )
+    say(f"{summary.added:,} added, {summary.changed:,} changed, {summary.retired:,} retired")
+    say(f"Folder: {summary.folder}")
     if summary.left_out:
         say(f"Left out: {counts(summary.left_out)}")
     if traffic := summary.traffic:
@@ -119,16 +118,13 @@ def _show_log(summary: "ReleaseLog") -> None:
     if not summary.releases:
         say("There is no release yet.")
     for entry in summary.releases:
-        say(f"{entry.version}  {entry.created:%Y-%m-%d}  {entry.reason}", bold=True)
-        say(
-            f"  {entry.cases:,} cases, approved by {', '.join(entry.reviewers)}; hash {entry.content_hash[:12]}"
-        )
+        say(f"{entry.version}  {entry.content_hash[:8]}  {entry.created:%Y-%m-%d}  {entry.reason}", bold=True)
+        say(f"  {entry.cases:,} cases, approved by {', '.join(entry.reviewers)}")
         for kind, reasons in entry.why.items():
             if reasons:
                 shown = [f"{why} ({count:,})" for why, count in list(reasons.items())[:4]]
-                say(
-                    f"  {sum(reasons.values()):,} {kind}: {'; '.join(shown)}{'; …' if len(reasons) > 4 else ''}"
-                )
+                more = "; …" if len(reasons) > 4 else ""
+                say(f"  {sum(reasons.values()):,} {kind}: {'; '.join(shown)}{more}")
         say()
 
 

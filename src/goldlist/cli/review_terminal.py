@@ -23,7 +23,7 @@ from goldlist.review.recording import Recorded
 from goldlist.workflows.review_session import ReviewSession
 from goldlist.workspace import Workspace
 
-_KEYS = "[a] approve  [r] reject  [e] edit the answer  [f] fix another field  [s] skip  [u] undo  [q] quit"
+_KEYS = "[a] approve  [r] reject  [e] edit answer  [f] fix more  [s] skip  [u] undo  [q] quit"
 _HINTS = {
     "outcome": ", ".join(OUTCOMES),
     "difficulty": "easy, medium, hard",
@@ -145,8 +145,8 @@ class _Screen:
 
     def _pick(self, title: str, labels: Iterable[str]) -> str | None:
         options = {str(number): label for number, label in enumerate(labels, start=1)}
-        menu = "  ".join(f"[{number}] {label}" for number, label in options.items())
-        return options.get(self._key(f"{title}  {menu}  [Esc] back", "".join(options)))
+        menu = "".join(f"\n[{number}] {label}" for number, label in options.items())
+        return options.get(self._key(f"{title} (Esc goes back){menu}", "".join(options)))
 
     def _key(self, text: str, keys: str) -> str:
         """Wait for one of the keys. Empty for Escape."""

@@ -11,7 +11,7 @@ QUICK_SIZE = 50
 
 
 def quick_tier(cases: Sequence[Case], previous: Collection[str] = (), size: int = QUICK_SIZE) -> list[str]:
-    """Ids in proportion by type and source. A member stays unless its stratum is a whole case off its share."""
+    """Ids in proportion by type and source. A member stays unless its stratum is over its share."""
     if len(cases) <= size:
         return sorted(case.id for case in cases)
     members = set(previous)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from goldlist.errors import CheckError, InputError
 from goldlist.records.base import digest
 from goldlist.records.case import Case
 from goldlist.records.manifest import Manifest
+from goldlist.releases.erasure import Traces
 from goldlist.workspace import Workspace
 from goldlist.workspace.files import replacing, write_record, write_records, write_text
 from goldlist.workspace.pool import purged_ids
@@ -84,15 +85,18 @@ def write_release(workspace: Workspace, manifest: Manifest, cases: Sequence[Case
     return folder
 
 
-def erase_cases(workspace: Workspace, version: str, ids: Collection[str]) -> int:
+def erase_cases(workspace: Workspace, version: str, traces: Traces) -> int:
     """Take purged cases, and what was said about them, out of a release. The list's hash stays."""
     manifest, lines = read_lines(workspace, version)
     folder = workspace.releases / version
-    if explained := [change for change in manifest.changes if change.id in ids and change.why != "purged"]:
-        for change in explained:
+    telling = [
+        change for change in manifest.changes if change.id in traces.ids or traces.found_in(change.why)
+    ]
+    if any(change.why != "purged" for change in telling):
+        for change in telling:
             change.why = "purged"
         _write_manifest(folder, manifest)
-    kept = [line for name, line in lines.items() if name not in ids]
+    kept = [line for name, line in lines.items() if name not in traces.ids]
     if len(kept) < len(lines):
         write_text(folder / "cases.jsonl", "".join(line + "\n" for line in kept))
     return len(lines) - len(kept)
@@ -115,9 +119,7 @@ def _read_manifest(folder: Path) -> Manifest:
     if fields["format"] != 1:
         raise InputError(f"{path} has format {fields['format']}. Upgrade goldlist to read it.")
     if fields["version"] != folder.name:
-        raise CheckError(
-            f"{folder} holds release {fields['version']}. A release cannot be renamed or copied."
-        )
+        raise CheckError(f"{folder} holds release {fields['version']}. Do not rename releases.")
     return Manifest.model_validate_json(text)
 
 

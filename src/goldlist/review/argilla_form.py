@@ -19,7 +19,7 @@ _VERDICTS = {
     **{reason: f"Reject: {label}" for reason, label in presentation.REASONS.items()},
 }
 _STYLE = """<style>
-body { margin: 0; font: 14px/1.4 system-ui, sans-serif; color: #1c1c1c; background: #fff; padding: 2px 8px 8px }
+body { margin: 0; font: 14px/1.4 system-ui, sans-serif; color: #1c1c1c; background: #fff; padding: 0 8px }
 h4 { margin: 10px 0 2px; font-size: 12px; color: #666; overflow-wrap: anywhere }
 div { white-space: pre-wrap; overflow-wrap: anywhere }
 .question { font-size: 17px; font-weight: 600 }

@@ -89,7 +89,7 @@ def _numbers(text: str) -> set[str]:
 
 
 def _implied(case: Case, changes: Mapping[str, Any]) -> dict[str, Any]:
-    """What must change along with the edits, so that answer, outcome and type do not contradict each other."""
+    """What must change along with the edits, so that answer, outcome and type still fit together."""
     outcome = changes.get("outcome")
     if outcome is None and changes.get("type") == "unanswerable":
         outcome = "abstain"

@@ -15,7 +15,7 @@ from goldlist.workspace.pool import read_pool
 __all__ = ["Standing", "approve", "histories", "rejection_lessons", "reopen", "reopen_all", "standings"]
 
 _LESSONS: dict[Reason | None, str] = {
-    "wrong_answer": "Answers were wrong or incomplete: give exactly what the passage says, with its conditions.",
+    "wrong_answer": "Answers were wrong or incomplete: say what the passage says, with its conditions.",
     "unsupported": "Quotes did not support the answers: quote the words that state the whole answer.",
     "unclear": "Questions were unclear without the page: name the product, feature or situation.",
     "unrealistic": "Questions were trivial or unnatural: ask what a user with a real task would ask.",

@@ -71,7 +71,7 @@ def release_log(workspace: Workspace) -> ReleaseLog:
 
 
 def release_diff(workspace: Workspace, old: str, new: str | None = None) -> ReleaseDiff:
-    """Show the cases that were added, changed and retired between two releases. `new` defaults to the latest."""
+    """Show what was added, changed and retired between two releases. `new` defaults to the latest."""
     old, new = find_version(workspace, old), find_version(workspace, new)
     before, after = (load_release(workspace, version).cases for version in (old, new))
     names = versions(workspace)
@@ -110,9 +110,7 @@ def verify(workspace: Workspace) -> Verification:
             continue
         parent = manifests.get(manifest.parent or "")
         if manifest.parent and manifest.parent not in names:
-            problems.append(
-                f"{manifest.parent}, from which {version} was made, is missing. Restore it from git."
-            )
+            problems.append(f"{version}'s parent, {manifest.parent}, is missing. Restore it from git.")
         elif parent and parent.content_hash != manifest.parent_hash:
             problems.append(
                 f"{version} was made from another {parent.version} than this one. If two branches each made a "

@@ -159,7 +159,7 @@ def _serves(entry: Entry, waiting: Mapping[str, Task]) -> bool:
 
 
 def _spent(entry: Entry, dataset: Dataset, task: Task) -> bool:
-    """Whether Argilla has stopped offering the record, though the responses pulled from it were not enough."""
+    """Whether Argilla has stopped offering the record, and all its responses have been pulled."""
     submitted = {answer.at for answer in entry.answers if answer.status == "submitted"}
     return len(submitted) >= dataset.responses and submitted <= {decision.at for decision in task.history}
 

@@ -42,6 +42,7 @@ def review_export(
     """
     file, notes = Path(file), list[str]()
     check_writable(file)
+    workspace.check_output(file)
     if limit is not None and limit < 1:
         raise InputError("The limit must be 1 or more.")
     if file.exists() and not SheetMemory.load(workspace).was_imported(file) and holds_work(file):

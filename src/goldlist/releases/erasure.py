@@ -1,0 +1,83 @@
+"""Finds the words of purged cases, and takes them out of files."""
+
+import html
+import json
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from goldlist.errors import InputError
+from goldlist.text import fold
+from goldlist.workspace.files import write_text
+
+_SHORTEST = 6
+"""A shorter text, such as "yes", identifies nobody and stands in too many other places."""
+_LARGEST = 200 * 2**20
+
+
+class Traces:
+    """The ids and questions of purged cases, and those of their other texts that no other case has."""
+
+    def __init__(
+        self, ids: Collection[str], texts: Iterable[str], others: Iterable[str], *, questions: Iterable[str]
+    ) -> None:
+        self.ids, self.questions = set(ids), {fold(question) for question in questions}
+        innocent = "\0".join(fold(text) for text in others)
+        own = {text for text in map(fold, texts) if text not in innocent}
+        self.texts = sorted(text for text in own | self.questions if len(text) >= _SHORTEST)
+
+    def found_in(self, value: Any) -> bool:
+        """Whether a string, or any string inside a JSON value, holds one of the texts."""
+        return any(text in said for said in map(fold, strings(value)) for text in self.texts)
+
+    def names(self, row: Any) -> bool:
+        """Whether a JSON row is about one of the cases."""
+        keys = ("id", "case", "duplicate_of")
+        return isinstance(row, dict) and (
+            any(str(row.get(key)) in self.ids for key in keys)
+            or fold(str(row.get("question"))) in self.questions
+        )
+
+    def drop_lines(self, path: Path, *, by_text: bool = True) -> int:
+        """Remove the lines of a JSONL file that are about the cases or, `by_text`, quote them."""
+        lines = [line for line in path.read_text("utf-8-sig", "replace").split("\n") if line]
+        kept = [
+            line
+            for line in lines
+            if not (self.names(row := parsed(line)) or (by_text and self.found_in(row)))
+        ]
+        if len(kept) < len(lines):
+            write_text(path, "".join(line + "\n" for line in kept))
+        return len(lines) - len(kept)
+
+    def left_in(self, path: Path) -> bool:
+        """Whether a file still shows one of the texts: plain, as JSON, as HTML or in a workbook."""
+        if path.suffix.lower() in (".xlsx", ".ods", ".parquet"):
+            from goldlist.tables import read_rows
+
+            try:
+                return any(self.found_in(row.values) for row in read_rows(path))
+            except InputError:
+                return False
+        if path.stat().st_size > _LARGEST:
+            return False
+        text = path.read_bytes().decode(errors="replace")
+        if path.suffix == ".jsonl":
+            return any(self.found_in(parsed(line)) for line in text.split("\n"))
+        return self.found_in([parsed(text), html.unescape(text), text.replace('""', '"')])
+
+
+def strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from strings(part)
+
+
+def parsed(text: str) -> Any:
+    """Text that is not JSON, such as a line cut off by a kill, is searched as it is."""
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text

@@ -1,0 +1,187 @@
+"""`purge`: erases cases from every place where goldlist has put their text."""
+
+import os
+import shutil
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+
+from goldlist import progress
+from goldlist.errors import GoldlistError
+from goldlist.llm.store import ReplyStore
+from goldlist.records.base import Summary
+from goldlist.records.case import Case
+from goldlist.records.decision import Decision, Tombstone
+from goldlist.records.run import Result
+from goldlist.releases.erasure import Traces, strings
+from goldlist.releases.store import erase_cases, read_lines, versions
+from goldlist.review.argilla import Argilla, server_url
+from goldlist.workflows.release import require_known, required_reason
+from goldlist.workflows.review import some
+from goldlist.workspace import Workspace
+from goldlist.workspace.files import append_records, read_records, write_records
+from goldlist.workspace.pool import editing_pool, purged_ids
+
+_WORDS = {"question", "answer", "alternatives", "criteria", "note"}
+
+
+class Purged(Summary):
+    purged: list[str]
+    erased: dict[str, int]
+    """How many entries went, by place."""
+    remaining: list[Path]
+    """Files in the workspace that still hold the text and are not goldlist's to change."""
+
+
+def purge(workspace: Workspace, ids: Sequence[str], reason: str = "personal data") -> Purged:
+    """Erase cases for good: from the pool, decisions, rejects, releases, runs, stored replies and Argilla.
+
+    A tombstone with the id and the reason stays, so `verify` accepts the gaps and the case cannot return.
+    Purging again is safe, and finishes what an unreachable server or a git merge left.
+    """
+    ids = [ids] if isinstance(ids, str) else list(dict.fromkeys(ids))
+    reason, erased = required_reason(reason), Counter[str]()
+    with workspace.lock(), progress.task("Erasing"):
+        traces = _gather(workspace, ids)
+        # The cases themselves go last: after an interruption they are what tells a rerun what to look for.
+        erased["stored_replies"] = ReplyStore(workspace.store).forget(traces.texts)
+        shutil.rmtree(workspace.cache, ignore_errors=True)
+        for path in [workspace.rejected, *workspace.store.rglob("*.jsonl")]:
+            place = "rejected_candidates" if path == workspace.rejected else "stored_replies"
+            erased[place] += traces.drop_lines(path) if path.exists() else 0
+        runs = _erase_from_runs(workspace, traces, erased)
+        new = [Tombstone(id=name, reason=reason) for name in ids if name not in purged_ids(workspace)]
+        append_records(workspace.purged, new)
+        for version in versions(workspace):
+            erased["release_lines"] += erase_cases(workspace, version, traces)
+        erased["decisions"] = _erase_decisions(workspace, traces)
+        erased["pool_lines"] = sum(case.id in traces.ids for case in read_records(workspace.pool, Case))
+        with editing_pool(workspace) as pool:
+            for case in pool.values():
+                case.provenance.doubts = [
+                    text for text in case.provenance.doubts if not traces.found_in(text)
+                ]
+            related = [case.id for case in pool.values() if traces.found_in(case.model_dump(mode="json"))]
+    summary = Purged(purged=ids, erased={}, remaining=[], next="goldlist verify")
+    _write_reports(workspace, runs, summary)
+    erased["argilla_records"] = _erase_from_argilla(workspace, ids, summary)
+    summary.erased = dict(erased)
+    summary.remaining = [path for path in _files(workspace.root) if traces.left_in(path)]
+    if related:
+        summary.status = "incomplete"
+        summary.notes.append(f"Other cases quote the text, so purge them too: {some(related, 20)}.")
+    if summary.remaining:
+        names = [str(path.relative_to(workspace.root)) for path in summary.remaining]
+        summary.notes.append(f"The text is also in these files; edit or delete them: {some(names, 20)}.")
+    summary.notes.append("Git history, other clones, exports and pushed search indices keep their copies.")
+    return summary
+
+
+def _gather(workspace: Workspace, ids: Collection[str]) -> Traces:
+    """Every wording that the cases have had, with what systems, judges and reviewers said about them."""
+    cases = read_records(workspace.pool, Case)
+    for version in versions(workspace):
+        cases += map(Case.model_validate_json, read_lines(workspace, version)[1].values())
+    results = [
+        result for folder in _runs(workspace) for result in read_records(folder / "results.jsonl", Result)
+    ]
+    decisions = read_records(workspace.decisions, Decision)
+    named = [*(item.id for item in [*cases, *results]), *(decision.case for decision in decisions)]
+    require_known(list(ids), dict.fromkeys([*named, *purged_ids(workspace)]))
+    own: list[str] = []
+    others: list[str] = []
+    for case in cases:
+        (own if case.id in ids else others).extend(_words(case))
+        others += [span.quote for span in case.evidence]
+    for result in results:
+        said = [result.question, result.reply.answer if result.reply else ""]
+        (own if result.id in ids else others).extend([*said, *(claim.text for claim in result.claims)])
+        own += _words(result.case) if result.case and result.id in ids else []
+    for decision in decisions:
+        if decision.case in ids:
+            own += strings(
+                [edit[name] for edit in (decision.before, decision.after) for name in _WORDS & set(edit)]
+            )
+    asked = [case.question for case in cases if case.id in ids]
+    return Traces(ids, own, others, questions=asked)
+
+
+def _words(case: Case) -> list[str]:
+    incident = case.provenance.incident
+    said = [case.question, case.answer, *case.alternatives, *case.criteria]
+    said += [turn.content for turn in case.history]
+    said += [incident.bad_answer, incident.comment] if incident else []
+    return list(strings([*said, *(call.arguments for call in case.tool_calls)]))
+
+
+def _runs(workspace: Workspace) -> list[Path]:
+    return [
+        path.parent for top in (workspace.runs, workspace.baseline) for path in top.rglob("results.jsonl")
+    ]
+
+
+def _erase_from_runs(workspace: Workspace, traces: Traces, erased: Counter[str]) -> list[Path]:
+    """Returns the runs whose reports must be written again. A report can quote another run's results."""
+    outdated = []
+    for folder in _runs(workspace):
+        dropped = sum(traces.drop_lines(path, by_text=False) for path in folder.glob("*.jsonl"))
+        erased["run_rows"] += dropped
+        report = folder / "report.html"
+        if report.exists() and (dropped or traces.left_in(report)):
+            report.unlink()
+            outdated.append(folder)
+    return outdated
+
+
+def _erase_decisions(workspace: Workspace, traces: Traces) -> int:
+    decisions = read_records(workspace.decisions, Decision)
+    kept = [decision for decision in decisions if decision.case not in traces.ids]
+    for decision in kept:
+        if traces.found_in(decision.note):
+            decision.note = "(This note quoted a purged case.)"
+    if decisions:
+        write_records(workspace.decisions, kept)
+    return len(decisions) - len(kept)
+
+
+def _write_reports(workspace: Workspace, runs: Sequence[Path], summary: Purged) -> None:
+    for folder in runs:
+        from goldlist.report import write_report
+
+        try:
+            write_report(folder, workspace)
+        except GoldlistError as error:
+            summary.notes.append(
+                f"The report in {folder} was deleted and could not be written again. {error}"
+            )
+
+
+def _erase_from_argilla(workspace: Workspace, ids: Collection[str], summary: Purged) -> int:
+    if not server_url(workspace.config.review):
+        summary.notes.append(
+            "No Argilla server is set. If the cases were pushed, set it and purge them again."
+        )
+        return 0
+    removed = 0
+    try:
+        with Argilla(workspace.config.review) as server:
+            for dataset in server.datasets():
+                entries = [entry for entry in server.entries(dataset) if entry.case in ids]
+                server.remove(dataset, entries)
+                removed += len(entries)
+    except GoldlistError as error:
+        summary.status, summary.next = "incomplete", f"goldlist purge {' '.join(ids)}"
+        summary.notes.append(f"Argilla may still hold the cases. {error}")
+    return removed
+
+
+def _files(root: Path) -> Iterator[Path]:
+    """The workspace's files, without those of git, virtual environments and other tools."""
+    for folder, children, names in os.walk(root):
+        children[:] = sorted(
+            name
+            for name in children
+            if (name == ".goldlist" or not name.startswith("."))
+            and not Path(folder, name, "pyvenv.cfg").exists()
+        )
+        yield from (path for name in sorted(names) if (path := Path(folder, name)).is_file())

@@ -1,0 +1,119 @@
+import shutil
+import socket
+
+import pytest
+
+from goldlist.llm.store import ReplyStore
+from goldlist.llm.wire import Completion
+from goldlist.records.case import Provenance, Rejection, Turn
+from goldlist.records.decision import now
+from goldlist.records.run import Attempt, Reply, Result, Run
+from goldlist.releases import load_release, select_cases
+from goldlist.report import write_report
+from goldlist.review.state import approve, reopen
+from goldlist.workflows.release import release
+from goldlist.workspace.files import write_records, write_text
+from goldlist.workspace.pool import add_cases, add_rejections
+from goldlist.workspace.runs import read_run, write_run
+from tests.review.helpers import DOCS, case, fill, pool, vote
+
+QUESTION = 'Can Zoë "Quillfeather" of 张三路 return item 9?'
+
+
+@pytest.fixture
+def workspace(make_workspace):
+    """A case with a name in it, which has reached every place that a case can reach."""
+    made = make_workspace(DOCS)
+    leaked = case(9, question=QUESTION)
+    twin = case(8, provenance=Provenance(doubts=[f"It conflicts with: {QUESTION}", "Unsure."]))
+    approve(made, [*fill(made, 2), *add_cases(made, [leaked, twin])], "ana")
+    release(made, "First")
+    vote(
+        made,
+        "ana",
+        name="c9",
+        answer="Quillfeather can return it within 30 days",
+        note="Quillfeather is a regular",
+    )
+    reopen(made, twin, f"It conflicts with: {QUESTION}")
+    release(made, "Second")
+    rejected = [Rejection(reason="duplicate", question="Quillfeather's return?", duplicate_of="c9")]
+    add_rejections(made, [*rejected, Rejection(reason="junk", question=QUESTION), Rejection(reason="junk")])
+    results = [
+        Result(
+            id=item.id,
+            question=item.question,
+            scores={"correctness": 0.0},
+            reply=Reply(answer=said),
+            case=item,
+        )
+        for item, said in [(case(0), "I do not know."), (leaked, "Sorry, Quillfeather, no.")]
+    ]
+    write_run(made.runs / "r1", Run(id="r1", started=now(), version="v1", target="t", judge="j"), results)
+    write_report(made.runs / "r1", made)
+    shutil.copytree(made.runs / "r1", made.baseline)
+    write_records(
+        made.store / "runs" / "key" / "r2.jsonl", [Attempt(case="c9", reply=Reply(answer="Quillfeather?"))]
+    )
+    write_text(made.cache / "coverage.json", QUESTION)
+    replies = ReplyStore(made.store)
+    for key, text in enumerate([QUESTION, "Sorry, Quillfeather, no.", "30 days", "I do not know."]):
+        replies.add(str(key), Completion(text=text))
+    replies.close()
+    return made
+
+
+def test_the_text_is_gone_from_every_file_and_the_rest_is_intact(workspace, cli):
+    summary = cli("purge", "c9", "-m", "A customer's name", "--json")
+
+    files = [path for path in workspace.root.rglob("*") if path.is_file()]
+    assert [path.name for path in files if b"quillfeather" in path.read_bytes().lower()] == []
+    assert summary["remaining"] == []
+    assert summary["erased"] == {
+        "stored_replies": 3, "rejected_candidates": 2, "run_rows": 2, "release_lines": 2, "decisions": 2,
+        "pool_lines": 1, "argilla_records": 0,
+    }  # fmt: skip
+    verified = cli("verify", "--json")
+    assert (verified["intact"], verified["purged"]) == (["v1", "v2"], 1)
+    assert [item.id for item in load_release(workspace, "v1").cases] == ["c0", "c1", "c8"]
+    assert select_cases(workspace).quick == ["c0", "c1"]
+    assert pool(workspace)["c8"].provenance.doubts == ["Unsure."]
+    assert [result.id for result in read_run(workspace.baseline)[1]] == ["c0"]
+    assert (workspace.runs / "r1" / "report.html").exists()
+    assert [len(ReplyStore(workspace.store).replies(key)) for key in "0123"] == [0, 0, 1, 1]
+
+
+def test_a_purged_case_cannot_be_added_again_and_other_gaps_are_still_edits(workspace, cli):
+    cli("purge", "c9")
+    assert add_cases(workspace, [case(9, question=QUESTION)]) == []
+    path = workspace.releases / "v1" / "cases.jsonl"
+    path.write_text(path.read_text().split("\n", 1)[1])
+    assert "missing, such as c0" in cli("verify", status=1)
+
+
+def test_copies_that_are_the_users_own_are_named(workspace, cli):
+    for name in ("review.xlsx", "review.csv"):
+        cli("review", "export", name, "--all")
+    add_cases(workspace, [case(7, history=[Turn(role="user", content=QUESTION)])])
+    summary = cli("purge", "c9", "--json", status=3)
+    assert [path.rsplit("/", 1)[1] for path in summary["remaining"]] == [
+        "review.csv",
+        "review.xlsx",
+        "pool.jsonl",
+    ]
+    assert any("purge them too: c7" in note for note in summary["notes"])
+
+
+def test_an_unreachable_argilla_leaves_the_purge_incomplete(workspace, cli, monkeypatch):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("ARGILLA_API_URL", f"http://127.0.0.1:{closed.getsockname()[1]}")
+        monkeypatch.setenv("ARGILLA_API_KEY", "key")
+        summary = cli("purge", "c9", "--json", status=3)
+    assert summary["next"] == "goldlist purge c9"
+    assert "c9" not in pool(workspace)
+
+
+def test_an_unknown_id_erases_nothing(workspace, cli):
+    assert "No case has the id c99" in cli("purge", "c9", "c99", status=2)
+    assert "c9" in pool(workspace)

@@ -1,0 +1,194 @@
+"""The spreadsheet round trip."""
+
+import openpyxl
+import pytest
+
+from goldlist.records.case import Provenance
+from goldlist.records.incident import Incident
+from goldlist.workspace.pool import add_cases
+from tests.review.helpers import DOCS, QUOTE, case, edit, fill, pool, read_csv, status, write_csv
+
+CONTRACT = ["id", "question", "answer", "verdict"]
+AWKWARD = [
+    "=1+1",
+    "+86 10",
+    "-5",
+    "@home",
+    "3/4",
+    "2024-01-02",
+    "007",
+    "1e5",
+    "TRUE",
+    "'quoted",
+    "a\nb",
+    "退货，30天",
+]
+
+
+@pytest.fixture
+def workspace(make_workspace):
+    made = make_workspace(DOCS)
+    fill(made)
+    return made
+
+
+@pytest.fixture
+def sheet(workspace):
+    return workspace.root / "review.csv"
+
+
+@pytest.fixture
+def rows(sheet, cli):
+    cli("review", "export", sheet)
+    return read_csv(sheet)
+
+
+@pytest.fixture
+def send(sheet, cli):
+    def save_and_import(rows, *, reviewer="ana", status=0, **saved_as):
+        write_csv(sheet, rows, **saved_as)
+        return cli("review", "import", sheet, "--reviewer", reviewer, "--json", status=status)
+
+    return save_and_import
+
+
+def statuses(workspace):
+    return [status(workspace, name) for name in pool(workspace)]
+
+
+@pytest.mark.parametrize(
+    "saved_as",
+    [{}, {"encoding": "utf-8-sig", "delimiter": ";"}, {"encoding": "utf-16", "delimiter": "\t"},
+     {"encoding": "gbk"}, {"columns": CONTRACT}, {"columns": ["verdict", "id"]}],
+    ids=str,
+)  # fmt: skip
+def test_a_sorted_sheet_with_deleted_rows_comes_back(workspace, rows, send, saved_as):
+    rows["c0"]["verdict"], rows["c2"]["verdict"] = " Approve ", "不通过"
+    summary = send([rows["c2"], rows["c0"]], **saved_as)
+    assert (summary["approved"], summary["corrected"], summary["rejected"]) == (1, 0, 1)
+    assert statuses(workspace) == ["approved", "pending", "rejected"]
+
+
+@pytest.mark.parametrize("columns", [None, CONTRACT])
+def test_an_edit_is_a_correction_and_importing_again_adds_nothing(workspace, rows, send, columns):
+    rows["c0"].update(verdict="通过", answer="30 days, if unused")
+    assert send(rows.values(), columns=columns)["corrected"] == 1
+    assert (status(workspace), pool(workspace)["c0"].answer) == ("approved", "30 days, if unused")
+    log = workspace.decisions.read_bytes()
+    assert send(rows.values(), columns=columns)["repeated"] == 1
+    assert workspace.decisions.read_bytes() == log
+
+
+@pytest.mark.parametrize("columns", [None, CONTRACT])
+@pytest.mark.parametrize("change", [{"answer": "Thirty days"}, {"criteria": ["Be brief"]}], ids=str)
+def test_a_case_edited_after_the_export_is_not_approved_or_changed_back(
+    workspace, rows, send, cli, columns, change
+):
+    edit(workspace, "c0", **change)
+    if "answer" in change:
+        cli("review", "export", "newer.csv")
+    rows["c0"]["verdict"] = "approve"
+    assert send(rows.values(), columns=columns)["outdated"] == ["c0"]
+    assert (status(workspace), pool(workspace)["c0"]) == ("pending", case(**change))
+
+
+def test_a_category_fixed_after_the_export_is_not_changed_back(workspace, rows, send):
+    for name in rows:
+        edit(workspace, name, scenario="returns")
+    rows["c0"].update(verdict="approve", difficulty="hard")
+    send(rows.values())
+    assert pool(workspace)["c0"] == case(scenario="returns", difficulty="hard")
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        ({"verdict": "aprove"}, "the verdict 'aprove' is unknown"),
+        ({"answer": "60 days"}, "edited but has no verdict"),
+        ({"verdict": "approve", "difficulty": "tricky"}, "the difficulty 'tricky'"),
+        ({"verdict": "approve", "id": ""}, "no id"),
+        ({"verdict": "approve", "content_hash": "1.2E+15"}, "content_hash"),
+        ({"verdict": "approve", "question": case(2).question}, "only some columns sorted"),
+        ({"verdict": "reject", "id": "c0", "question": case(0).question}, "line 2 says something else"),
+    ],
+)
+def test_a_row_in_doubt_is_named_and_nothing_is_imported(workspace, rows, send, cells, cause):
+    rows["c0"]["verdict"] = "approve"
+    rows["c1"].update(cells)
+    error = send([{**row, "evidence": ""} for row in rows.values()], status=2)["error"]
+    assert "line 3" in error
+    assert cause in error
+    assert not workspace.decisions.exists()
+
+
+def test_what_cannot_count_is_reported(workspace, sheet, send, cli):
+    edit(workspace, "c0", answer=None)
+    cli("review", "export", sheet)
+    rows = read_csv(sheet)
+    rows["c0"]["verdict"] = "approve"
+    rows["c1"].update(verdict="reject", answer="Never", reason="too vague")
+    rows["c2"].update(verdict="approve", id="gone")
+    summary = send(rows.values())
+    assert (summary["unlabelled"], summary["unknown"]) == (["c0"], ["gone"])
+    assert any("Edits to rejected rows" in note for note in summary["notes"])
+    assert statuses(workspace) == ["pending", "rejected", "pending"]
+    assert '"reason":"other","note":"too vague"' in workspace.decisions.read_text()
+
+
+def test_no_cell_becomes_a_formula_or_a_date(make_workspace, cli):
+    workspace = make_workspace()
+    cases = add_cases(workspace, [case(n, question=text, answer=text) for n, text in enumerate(AWKWARD)])
+    cli("review", "export", "r.xlsx")
+    book = openpyxl.load_workbook("r.xlsx")
+    for row, text in zip(book.active.iter_rows(min_row=2), AWKWARD, strict=True):
+        assert (row[2].value, row[2].data_type, row[2].number_format) == (text, "s", "@")
+        row[3].value = "approve"
+    book.save("r.xlsx")
+    assert cli("review", "import", "r.xlsx", "--reviewer", "ana", "--json")["approved"] == len(AWKWARD)
+
+    cli("review", "export", "r.csv", "--all")
+    rows = read_csv(workspace.root / "r.csv").values()
+    assert not any(row["answer"].startswith(tuple("=+@30")) for row in rows)
+    write_csv(workspace.root / "r.csv", [{**row, "verdict": "approve"} for row in rows])
+    assert cli("review", "import", "r.csv", "--reviewer", "bo", "--json")["approved"] == len(AWKWARD)
+    assert list(pool(workspace).values()) == cases
+
+
+def test_doubts_and_failures_come_first_and_are_shown(workspace, sheet, cli):
+    incident = Incident(causes=["thumbs_down"], users=3, bad_answer="14 days", comment="That is wrong")
+    edit(workspace, "c1", weight=40.0)
+    edit(workspace, "c2", provenance=Provenance(doubts=["The checker was unsure."], incident=incident))
+    cli("review", "export", sheet)
+    rows = read_csv(sheet)
+    assert list(rows) == ["c2", "c1", "c0"]
+    for part in ("The checker was unsure.", "3 users", "14 days", "That is wrong"):
+        assert part in rows["c2"]["attention"]
+    assert f"sold as seen. 【{QUOTE}】 The refund" in rows["c0"]["evidence"]
+    assert {row["verdict"] for row in rows.values()} == {""}
+
+
+def test_a_dispute_comes_back_with_both_views(workspace, sheet, rows, send, cli):
+    workspace.root.joinpath("goldlist.toml").write_text('[review]\nlead = "lee"\n')
+    send([{**rows["c0"], "verdict": "approve"}])
+    send([{**rows["c0"], "verdict": "reject", "reason": "问题不清", "note": "Which item?"}], reviewer="bo")
+    assert cli("review", "export", sheet, "--json")["disputed"] == 1
+    row = read_csv(sheet)["c0"]
+    assert row["attention"] == "ana approved it\nbo rejected it (unclear) — Which item?"
+    send([{**row, "verdict": "reject", "reason": "unclear"}], reviewer="lee")
+    progress = cli("review", "status", "--json")
+    assert (progress["rejected"], progress["reasons"], progress["agreement"]) == (1, {"unclear": 1}, 0)
+    assert progress["by_source"]["expert"]["rate"] == 0
+
+
+def test_export_never_writes_over_work(workspace, sheet, rows, cli):
+    rows["c0"]["verdict"] = "approve"
+    write_csv(sheet, rows.values())
+    assert "not imported" in cli("review", "export", sheet, status=2)
+    cli("review", "export", workspace.pool, status=2)
+    cli("review", "import", sheet, "--reviewer", "ana")
+    assert cli("review", "export", sheet, "--json")["cases"] == 2
+
+
+def test_a_file_that_is_no_review_sheet_is_named(rows, send):
+    assert "no verdict column" in send(rows.values(), columns=["id", "question"], status=2)["error"]
+    assert "another workspace" in send([{"id": "x", "verdict": "approve"}], status=2)["error"]
