@@ -65,6 +65,10 @@ def test_a_change_at_the_edge_of_a_quote(old, quote, new):
     assert (drift.status, drift.spans[0].new.quote) == ("changed", new)
 
 
+def test_a_quote_that_was_cut_inside_a_word_is_fresh_in_unchanged_text():
+    assert check({"a.md": OLD}, span("funds are paid wi")).status == "fresh"
+
+
 def test_a_short_quote_is_not_followed_into_another_document():
     assert check({"a.md": "Nothing.", "b.md": "Parcels take 30 days."}, span("30 days")).status == "gone"
 

@@ -112,7 +112,7 @@ def test_links_are_not_followed(tmp_path):
 def test_each_unreadable_file_is_named_with_its_cause(tmp_path):
     files = {
         "big.txt": ("x" * 2_000_000, "over corpus.max_file_mb"),
-        "binary.txt": (bytes(range(256)), "not text"),
+        "binary.txt": (bytes(range(256)) * 4, "not text"),
         "blank.md": (" \n", "no text"),
         "cut.docx": (b"PK\x03\x04 cut short", "damaged, or not DOCX"),
         "cut.pdf": (b"%PDF-1.4 cut short", "damaged, or not PDF"),

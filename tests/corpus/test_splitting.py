@@ -69,6 +69,13 @@ def test_passages_hold_all_the_text_once_at_its_offsets(parts):
     assert "".join("".join(passage.text for passage in passages).split()) == "".join(text.split())
 
 
+def test_a_very_long_section_is_cut_between_paragraphs():
+    text = "".join(f"Item {n} ships in a crate. It is heavy.\n\n" for n in range(2000))
+    passages = split(Document("a", text))
+    assert "\n\n".join(passage.text for passage in passages) == text.strip()
+    assert min(len(passage.text) for passage in passages[:-1]) > 1100
+
+
 def test_only_the_documents_asked_for_are_split(monkeypatch):
     seen = []
     monkeypatch.setattr("goldlist.corpus.collection.split", lambda document: seen.append(document.id) or [])

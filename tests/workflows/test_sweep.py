@@ -45,7 +45,7 @@ def test_recommends_the_least_context_that_is_clearly_better(workspace, cli):
     assert (eight["ties_best"], current["ties_best"]) == (True, False)
     assert two["context_characters"] == pytest.approx(2 * len(fact(30)), abs=2)
     assert summary["notes"] == ["Cases left out: 1 with no evidence to find, 1 stale."]
-    assert summary["next"] == "goldlist run --draft --retrieval paragraph-bm25-k2"
+    assert summary["next"] == "goldlist run --draft --target reference:paragraph-bm25-k2"
 
 
 def test_keeps_the_current_setting_when_nothing_is_clearly_better(workspace, cli):

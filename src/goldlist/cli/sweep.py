@@ -75,6 +75,7 @@ def _show(summary: "SweepSummary") -> None:
     say("Context is characters a question. * marks a difference that chance does not explain.")
     if len(shown) < len(summary.candidates):
         say("These are the best at each top-k; --json lists them all.")
+    say("To compare the answers of any of them: goldlist run --target reference:SETTING")
     if summary.recommended == summary.current:
         say(
             f"On these cases, no setting is clearly better than the current one, {summary.current}.",

@@ -13,7 +13,7 @@ from goldlist.records.document import Document, Skipped
 
 Parsed = list[Document | Skipped]
 
-_FORMAT = 1
+_FORMAT = 2
 """Raise it when a reader's output changes."""
 
 

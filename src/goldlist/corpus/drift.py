@@ -102,11 +102,11 @@ def check_span(span: Span, corpus: Corpus, answer: str = "") -> SpanDrift:
 
 
 def _is_whole(text: str, start: int, end: int) -> bool:
-    """`up to 5` is no longer there once the text reads `up to 50`."""
-    if not (text[start - 1 : start] + text[end : end + 1]).strip():
-        return True
-    first = max(start - 200, 0)
-    return indexed(text[first : end + 200]).is_whole(start - first, end - first)
+    """`up to 5` is no longer there once the text reads `up to 50`, nor `C` once it reads `C++`."""
+    before, after = text[max(start - 2, 0) : start], text[end : end + 2]
+    longer_number = text[end - 1 : end].isdigit() and re.match(r"[.,]?\d", after)
+    signed = text[start : start + 1].isdigit() and re.fullmatch(r"\s[-−]", before)
+    return not (longer_number or signed or (text[end - 1 : end].isalpha() and re.match(r"\+\+|#", after)))
 
 
 def _places(quote: str, text: str) -> list[Range]:

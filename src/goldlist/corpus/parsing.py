@@ -23,7 +23,7 @@ _ENCRYPTED_OFFICE = b"\xd0\xcf\x11\xe0"
 
 def _read_text(path: Path) -> list[str]:
     text = tables.decode(path.read_bytes(), str(path))
-    if "\0" in text:
+    if text.count("\0") > 1 + len(text) / 1000:
         raise InputError("binary data, not text")
     return [text]
 

@@ -17,6 +17,7 @@ _PASSAGE_CHARACTERS = 1200
 _DENSE_PASSAGE_CHARACTERS = 600
 _DENSE_LANGUAGES = ("zh", "ja", "ko")
 _SCRAP_CHARACTERS = 120
+_WINDOW = 10
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:)(?:.*\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _STRUCTURE = re.compile(
@@ -89,14 +90,24 @@ def pieces(text: str, start: int, end: int, limit: int) -> list[tuple[int, int]]
     if end - start <= limit:
         return [(start, end)]
     spans: list[tuple[int, int]] = []
-    for offset, chunk in _splitter(limit).chunk_indices(text[start:end]):
-        first, last = start + offset, start + offset + len(chunk)
+    for first, last in _chunks(text, start, end, limit):
         if spans and spans[-1][1] - spans[-1][0] < _SCRAP_CHARACTERS:
             first = spans.pop()[0]
         spans.append((first, last))
     if len(spans) > 1 and spans[-1][1] - spans[-1][0] < _SCRAP_CHARACTERS:
         spans[-2:] = [(spans[-2][0], spans[-1][1])]
     return spans
+
+
+def _chunks(text: str, start: int, end: int, limit: int) -> Iterator[tuple[int, int]]:
+    """The splitter's time grows faster than its input, so it gets a long section one window at a time."""
+    while start < end:
+        stop = min(start + _WINDOW * limit, end)
+        found = _splitter(limit).chunk_indices(text[start:stop])
+        if stop < end and len(found) > 1:
+            stop = start + found.pop()[0]  # the window may have cut the last chunk short
+        yield from ((start + offset, start + offset + len(chunk)) for offset, chunk in found)
+        start = stop
 
 
 def _headings(text: str, start: int) -> Iterator[tuple[re.Match[str], int, str]]:

@@ -84,5 +84,6 @@ def search_terms(text: str) -> list[str]:
     """Stems of words, and character pairs for Chinese and Japanese, without the words that only ask."""
     if not hasattr(_thread, "stemmer"):
         _thread.stemmer = Stemmer.Stemmer("english", 100_000)  # a stemmer serves one thread
-    kept = [term for term in terms(_CHINESE_QUESTION_WORDS.sub(" ", text)) if term not in _COMMON]
+    found = terms(text if text.isascii() else _CHINESE_QUESTION_WORDS.sub(" ", text))
+    kept = [term for term in found if term not in _COMMON]
     return list(_thread.stemmer.stemWords(kept))

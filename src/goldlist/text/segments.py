@@ -7,6 +7,7 @@ HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 UNSPACED = HAN + "\u3040-\u30ff"
 
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
+_ASCII_WORD = re.compile("[a-z0-9]+")
 _RUN = re.compile(rf"([{UNSPACED}]+)|[^\W_{UNSPACED}]+")
 _SENTENCE_END = re.compile(
     r"[。！？]+[”’」）]*\s*"
@@ -29,7 +30,9 @@ def words(text: str) -> list[str]:
 
 def terms(text: str) -> list[str]:
     """Search terms: folded words, and character pairs where a script has no spaces."""
-    found = []
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    found: list[str] = []
     for match in _RUN.finditer(fold(text)):
         run = match.group()
         if match.group(1) and len(run) > 1:

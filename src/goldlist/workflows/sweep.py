@@ -31,7 +31,7 @@ _ALPHA = 0.05
 
 class Candidate(Record):
     name: str
-    """What `goldlist run --retrieval` takes."""
+    """For `goldlist run --target reference:NAME`."""
     settings: RetrievalSettings
     score: Interval
     """The ranking metric."""
@@ -137,7 +137,8 @@ async def sweep(
         recommended=recommended,
         candidates=candidates,
         notes=notes,
-        next=f"goldlist run{which}" + (f" --retrieval {recommended}" if recommended != current.name else ""),
+        next=f"goldlist run{which}"
+        + (f" --target reference:{recommended}" if recommended != current.name else ""),
     )
 
 
