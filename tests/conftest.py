@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -69,3 +70,14 @@ def llm_server(monkeypatch):
         for name, value in server.environment.items():
             monkeypatch.setenv(name, value)
         yield server
+
+
+@pytest.fixture
+def needs():
+    """`needs("promtool")` skips the test where that program is missing. In CI it fails instead."""
+
+    def check(program):
+        if not shutil.which(program):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not on PATH")
+
+    return check

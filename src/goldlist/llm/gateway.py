@@ -116,6 +116,16 @@ class Gateway:
         return self._ledger.usage.model_copy()
 
     @property
+    def capped(self) -> bool:
+        """Whether the spend cap was reached."""
+        return self._ledger.capped
+
+    @property
+    def spent(self) -> float:
+        """What counts against the cap: `usage`, and the worst case of requests that got no reply."""
+        return self._ledger.spent
+
+    @property
     def stopped(self) -> str | None:
         """Why no more requests are sent: the spend cap, an exhausted quota or a server that keeps failing."""
         return self._ledger.stopped

@@ -54,6 +54,7 @@ class Ledger:
         self.cap = cap
         self.usage = Usage()
         self.stopped: str | None = None
+        self.capped = False
         self.unconfirmed = 0.0
         """The worst case of requests that got no reply but may have been billed."""
         self._held: list[float] = []
@@ -70,10 +71,11 @@ class Ledger:
     @asynccontextmanager
     async def holding(self, worst: float) -> AsyncIterator[None]:
         """Wait until the cap has room for a request's worst case, and hold that room."""
-        while self.cap is not None and self._spent + sum(self._held) + worst > self.cap and not self.stopped:
+        while self.cap is not None and self.spent + sum(self._held) + worst > self.cap and not self.stopped:
             if not self._held:
+                self.capped = True
                 raise self.stop(
-                    f"The spend cap of ${self.cap:g} is reached: ${self._spent:.4f} is spent and the next "
+                    f"The spend cap of ${self.cap:g} is reached: ${self.spent:.4f} is spent and the next "
                     f"request could cost ${worst:.4f}. Run the command again to go on from here."
                 )
             self._settled.clear()
@@ -87,5 +89,5 @@ class Ledger:
             self._settled.set()
 
     @property
-    def _spent(self) -> float:
+    def spent(self) -> float:
         return (self.usage.usd or 0) + self.unconfirmed

@@ -1,0 +1,60 @@
+# Copy to .github/workflows/evaluate.yml. It assumes a workspace in eval/ with a committed data/baseline/.
+name: Evaluate
+on: pull_request
+permissions:
+  contents: read
+
+jobs:
+  gate:
+    runs-on: ubuntu-latest
+    defaults:
+      run:
+        working-directory: eval
+    env:
+      ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      # requirements.txt names goldlist by its git URL, and whatever your target needs.
+      - run: pip install -r requirements.txt
+
+      - name: Restore stored replies and models
+        uses: actions/cache/restore@v4
+        with:
+          path: |
+            eval/.goldlist
+            ~/.cache/huggingface
+          key: goldlist-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: goldlist-
+
+      # Start the system under test here, if [target] is an HTTP endpoint.
+
+      - name: Quick tier, then the full list if that is inconclusive
+        run: |
+          goldlist verify
+          for tier in quick full; do
+            goldlist run --tier "$tier" --system-version "$GITHUB_SHA" --max-usd 10
+            status=0
+            goldlist compare --markdown gate.md --junit gate.xml || status=$?
+            [ "$status" = 3 ] || break
+          done
+          cat gate.md >> "$GITHUB_STEP_SUMMARY"
+          exit "$status"
+
+      - name: Keep the paid replies, also after a failure
+        if: always()
+        uses: actions/cache/save@v4
+        with:
+          path: |
+            eval/.goldlist
+            ~/.cache/huggingface
+          key: goldlist-${{ github.run_id }}-${{ github.run_attempt }}
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: evaluation
+          path: |
+            eval/gate.xml
+            eval/data/runs/*/report.html

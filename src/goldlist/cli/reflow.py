@@ -1,0 +1,60 @@
+"""`reflow`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from goldlist.cli.options import Batch, Json, MaxUsd
+
+if TYPE_CHECKING:
+    from goldlist.workflows.reflow import ReflowSummary
+
+app = typer.Typer()
+
+_SHOWN = 15
+
+
+@app.command()
+def reflow(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[FILE]...", help="Logs or traces; by default the server's events."),
+    ] = None,
+    size: Annotated[int, typer.Option(min=1, help="The most failures to make cases of.")] = 50,
+    max_usd: MaxUsd = None,
+    batch: Batch = False,
+    as_json: Json = False,
+) -> None:
+    """Turn production failures into cases for review."""
+    from goldlist.cli.output import execute
+    from goldlist.workflows.reflow import reflow as workflow
+    from goldlist.workspace import Workspace
+
+    execute(
+        lambda: workflow(Workspace.find(), files or [], size=size, max_usd=max_usd, batch=batch),
+        _show,
+        as_json,
+    )
+
+
+def _show(summary: "ReflowSummary") -> None:
+    from goldlist.cli.output import counts, say, say_usage, table
+
+    say(f"{summary.failures:,} questions failed in {summary.events:,} events.", bold=True)
+    if summary.cases:
+        say(f"Causes: {counts(summary.causes).replace('_', ' ')}\n")
+        topics = {topic: n for n, topic in enumerate(dict.fromkeys(case.topic for case in summary.cases), 1)}
+        rows = [
+            [
+                topics[case.topic],
+                case.users,
+                ", ".join(case.causes),
+                "new" if case.new else "known",
+                case.question[:100],
+            ]
+            for case in sorted(summary.cases[:_SHOWN], key=lambda case: topics[case.topic])
+        ]
+        table(["Topic", "Users", "Causes", "Case", "Question"], rows)
+        say(f"\nQueued {summary.added:,} for review. The pool held {summary.known:,} already.")
+    say_usage(summary.usage)

@@ -1,0 +1,1 @@
+"""What happens in production: the server's events, and the failures among logged questions."""

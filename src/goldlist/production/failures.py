@@ -1,0 +1,147 @@
+"""Picks the failures out of a stream of logged questions."""
+
+import re
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from goldlist.config.reflow import ReflowSettings
+from goldlist.logs.event import LogEvent
+from goldlist.logs.queries import classify
+from goldlist.logs.scan import question_key
+from goldlist.tables.columns import key
+from goldlist.text import terms
+
+Alike = Callable[[Sequence[tuple[str, str]]], Sequence[bool]]
+
+_OPEN_SESSIONS = 20_000
+_LONGEST_SESSION = 200
+_REPHRASED_WITHIN_S = 600
+_CHAINS_AT_ONCE = 500
+_FOR_A_PERSON = re.compile(
+    r"^\W*(?:human|agent|operator|representative)\W*$"
+    r"|\b(?:talk|speak|chat|connect|transfer|get|want|need)\b.{0,25}"
+    r"\b(?:human|person|someone|somebody|operator|representative|(?:to|with|live|real) (?:an? )?agent)\b"
+    r"|转人工|^人工|人工客服|人工服务|真人",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Failure:
+    """One question, and everyone whom it failed. The text is not redacted yet."""
+
+    event: LogEvent
+    """The time that it failed which says most."""
+    causes: Counter[str] = field(default_factory=Counter)
+    users: set[str] = field(default_factory=set)
+
+    def absorb(self, other: "Failure") -> None:
+        self.causes += other.causes
+        self.users |= other.users
+        if _telling(other.event) > _telling(self.event):
+            self.event = other.event
+
+
+def find_failures(events: Iterable[LogEvent], settings: ReflowSettings, alike: Alike) -> list[Failure]:
+    """Those that hit the most users come first. `alike` says which pairs of questions mean much the same."""
+    found: dict[int, Failure] = {}
+    names = {key(name) for name in settings.scores}
+
+    def note(event: LogEvent, cause: str, told_by: LogEvent | None = None) -> None:
+        event.comment = event.comment or (told_by.comment if told_by else None)
+        who = {
+            event.user or event.session or event.place,
+            *(f"{event.place}#{n}" for n in range(1, event.count)),
+        }
+        failure = Failure(event, Counter({cause: event.count}), who)
+        if (held := found.setdefault(question_key(event.question, event.history), failure)) is not failure:
+            held.absorb(failure)
+
+    def note_rephrased(chains: list[list[LogEvent]]) -> None:
+        for event in _rephrased(chains, settings.rephrasings, alike):
+            note(event, "rephrased")
+        chains.clear()
+
+    chains: list[list[LogEvent]] = []
+    for session in _sessions(events):
+        asked: list[LogEvent] = []
+        for event in session:
+            dropped = classify(event.question).dropped
+            # "Let me talk to a person" and "???" complain about the answer before them.
+            if not dropped and not (asked and _FOR_A_PERSON.search(event.question)):
+                asked.append(event)
+            for cause in _causes(event, names, settings.low_score) if asked else ():
+                if asked[-1] is event or cause != "low_score":
+                    note(asked[-1], cause, event)
+        chains += [chain for chain in _chains(asked) if len(chain) > settings.rephrasings]
+        if len(chains) >= _CHAINS_AT_ONCE:
+            note_rephrased(chains)
+    note_rephrased(chains)
+    return ranked(found.values())
+
+
+def ranked(failures: Iterable[Failure]) -> list[Failure]:
+    return sorted(failures, key=lambda one: (-len(one.users), -one.causes.total(), one.event.question))
+
+
+def _causes(event: LogEvent, score_names: set[str], low: float) -> Iterator[str]:
+    if event.feedback is not None and event.feedback < 0.5:
+        yield "thumbs_down"
+    if event.handoff:
+        yield "handoff"
+    if any(score < low for name, score in event.scores.items() if key(name) in score_names):
+        yield "low_score"
+
+
+def _telling(event: LogEvent) -> tuple[bool, bool]:
+    return bool(event.comment), bool(event.answer)
+
+
+def _sessions(events: Iterable[LogEvent]) -> Iterator[list[LogEvent]]:
+    """Each in time order. Only the sessions that spoke most recently are held in memory."""
+
+    def in_order(session: list[LogEvent]) -> list[LogEvent]:
+        return sorted(session, key=lambda event: event.time or 0) if all(e.time for e in session) else session
+
+    held: OrderedDict[str, list[LogEvent]] = OrderedDict()
+    for event in events:
+        event.contexts = []
+        if not event.session:
+            yield [event]
+            continue
+        held.setdefault(event.session, []).append(event)
+        held.move_to_end(event.session)
+        if len(held[event.session]) >= _LONGEST_SESSION:
+            yield in_order(held.pop(event.session))
+        elif len(held) > _OPEN_SESSIONS:
+            yield in_order(held.popitem(last=False)[1])
+    yield from map(in_order, held.values())
+
+
+def _chains(asked: list[LogEvent]) -> Iterator[list[LogEvent]]:
+    """Runs of questions that are close in time and share a word, which are worth embedding."""
+    chain = asked[:1]
+    for before, after in pairwise(asked):
+        gap = (after.time - before.time).total_seconds() if after.time and before.time else 0
+        shared = {term[:5] for term in terms(before.question)} & {term[:5] for term in terms(after.question)}
+        if gap > _REPHRASED_WITHIN_S or not shared or before.feedback == 1:
+            yield chain
+            chain = []
+        chain.append(after)
+    yield chain
+
+
+def _rephrased(chains: list[list[LogEvent]], times: int, alike: Alike) -> Iterator[LogEvent]:
+    """The first question of each run of rephrasings."""
+    if not chains:
+        return
+    same = iter(alike([(a.question, b.question) for chain in chains for a, b in pairwise(chain)]))
+    for chain in chains:
+        first = 0
+        for position in range(1, len(chain)):
+            if not next(same):
+                first = position
+            elif position - first == times:
+                yield chain[first]

@@ -1,0 +1,94 @@
+"""Redacts events and writes them, many to one commit, off the event loop."""
+
+import asyncio
+import hashlib
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from goldlist.judging.masking import Masker
+from goldlist.production.store import NAME, EventStore
+from goldlist.records.case import Case
+from goldlist.records.events import Feedback, Trace
+from goldlist.records.run import Context, Reply
+from goldlist.workflows.session import Session
+from goldlist.workspace import Workspace
+
+Events = Sequence[Trace | Feedback]
+
+_HISTORY_TURNS = 4
+
+
+class Intake:
+    def __init__(self, workspace: Workspace) -> None:
+        session = Session(workspace)
+        documents = session.corpus.documents.values() if workspace.config.corpus.path else []
+        self._redactor = session.redactor
+        self._masker = Masker(self._redactor, [document.text for document in documents], names=True)
+        self._redactor.redact(
+            ["The model that finds names loads now, before Maria Keller has to wait for it."]
+        )
+        self._share = workspace.config.serve.judge_share
+        self._store = EventStore(workspace.store / NAME)
+        self._salt = self._store.salt()
+        self._thread = ThreadPoolExecutor(1)
+        self._waiting: list[tuple[Events, asyncio.Future[None]]] = []
+        self._writing: asyncio.Task[None] | None = None
+
+    async def take(self, events: Events) -> None:
+        """Returns when the events are on the disk."""
+        stored = asyncio.get_running_loop().create_future()
+        self._waiting.append((events, stored))
+        if not self._writing or self._writing.done():
+            self._writing = asyncio.create_task(self._write_all())
+        await asyncio.shield(stored)
+
+    def close(self) -> None:
+        self._thread.shutdown()
+        self._store.close()
+
+    async def _write_all(self) -> None:
+        """What arrives during one commit shares the next."""
+        while self._waiting:
+            group, self._waiting = self._waiting, []
+            events = [event for events, _ in group for event in events]
+            try:
+                await asyncio.get_running_loop().run_in_executor(self._thread, self._write, events)
+            except Exception as error:
+                for _, stored in group:
+                    stored.set_exception(error)
+            else:
+                for _, stored in group:
+                    stored.set_result(None)
+
+    def _write(self, events: Events) -> None:
+        self._store.add([self._private(event) for event in events])
+
+    def _private(self, event: Trace | Feedback) -> tuple[Trace | Feedback, bool]:
+        """The event as it may be stored, and whether to judge it."""
+        ids = {
+            "session": self._hash(event.session),
+            "message": self._hash(f"{event.session}\0{event.message}"),
+        }
+        if isinstance(event, Feedback):
+            comment = self._redactor.redact([event.comment])[0] if event.comment else None
+            return event.model_copy(update={**ids, "comment": comment}), False
+        judge = int(ids["message"][:8], 16) / 2**32 < self._share
+        contexts = (
+            [Context(text=text) for text in event.contexts] if judge and event.contexts is not None else None
+        )
+        case, reply = self._masker.both(
+            Case(id="trace", question=event.question, history=event.history[-_HISTORY_TURNS:]),
+            Reply(answer=event.answer, contexts=contexts),
+        )
+        changes = {
+            "user": self._hash(event.user) if event.user else None,
+            "question": case.question,
+            "history": case.history,
+            "answer": reply.answer,
+            "contexts": None if reply.contexts is None else [context.text for context in reply.contexts],
+        }
+        return event.model_copy(update=ids | changes), judge
+
+    def _hash(self, name: str) -> str:
+        """Applications use e-mail addresses and phone numbers as ids."""
+        return hashlib.blake2b(name.encode(), key=self._salt, digest_size=12).hexdigest()

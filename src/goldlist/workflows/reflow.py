@@ -1,0 +1,216 @@
+"""`reflow`: production failures become cases."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from goldlist import progress
+from goldlist.curation.dedup import CaseIndex
+from goldlist.embedding import load_embedder
+from goldlist.errors import InputError
+from goldlist.logs.events import LogEvent, log_files, read_events
+from goldlist.logs.scan import outside_dates
+from goldlist.production import store
+from goldlist.production.failures import Failure, find_failures, ranked
+from goldlist.production.topics import rephrasings, topic_leaders
+from goldlist.records.base import Record, Summary, Usage
+from goldlist.records.case import Case, Provenance, Rejection
+from goldlist.records.incident import Incident
+from goldlist.tables import BadRow
+from goldlist.text import language
+from goldlist.workflows.sample import label_pool
+from goldlist.workflows.session import Session
+from goldlist.workspace import Workspace
+from goldlist.workspace.pool import add_rejections, editing_pool, purged_ids, read_pool
+
+# Wordings of one question are merged among this many times the cases asked for.
+_CONSIDERED = 20
+
+
+class Failed(Record):
+    """A case that stands for failures in production."""
+
+    id: str
+    question: str
+    topic: str
+    """The question that hit the most users among those on the same subject."""
+    causes: list[str]
+    users: int
+    new: bool
+
+
+class ReflowSummary(Summary):
+    events: int
+    failures: int
+    """Distinct questions that failed."""
+    causes: dict[str, int]
+    """How many questions failed for each cause."""
+    added: int
+    known: int
+    """Failures that the pool held already. Those cases now say that they failed in production."""
+    cases: list[Failed]
+    """Those that hit the most users come first."""
+    usage: Usage
+
+
+async def reflow(
+    workspace: Workspace,
+    files: Sequence[Path] = (),
+    *,
+    size: int = 50,
+    max_usd: float | None = None,
+    batch: bool = False,
+) -> ReflowSummary:
+    """Queue for review the `size` failures that hit the most users, redacted and with drafted answers.
+
+    `files` are logs or trace exports; by default the server's events, or else the configured logs.
+    The same call again adds nothing.
+    """
+    if size < 1:
+        raise InputError("The size must be at least 1.")
+    config, bad_rows, read = workspace.config, list[BadRow](), Counter[str]()
+
+    def events() -> Iterator[LogEvent]:
+        with progress.task("Reading events") as advance:
+            for event in _events(workspace, files, bad_rows):
+                if not ((config.logs.since or config.logs.until) and outside_dates(event, config.logs)):
+                    read["events"] += 1
+                    advance(1)
+                    yield event
+
+    def alike(pairs: Sequence[tuple[str, str]]) -> list[bool]:
+        return rephrasings(
+            pairs, load_embedder(config.embedding.model, {language(first) for first, _ in pairs})
+        )
+
+    failures = find_failures(events(), config.reflow, alike)
+    if bad_rows and not read["events"]:
+        raise bad_rows[0]
+    causes = Counter(cause for failure in failures for cause in failure.causes)
+    async with Session(workspace, max_usd=max_usd, batch=batch) as session:
+        found, passed_over = _choose(session, failures, size)
+        new = _save(workspace, found)
+        unread = [
+            Rejection(reason="bad_row", detail=r.cause, source="reflow", origin=r.place) for r in bad_rows
+        ]
+        add_rejections(workspace, unread)
+        if config.corpus.path and any(not case.labelled for case, _ in found):
+            await label_pool(session)
+        stopped, usage = session.gateway.stopped, session.gateway.usage
+    questions = [case.question for case, _ in found]
+    embedder = load_embedder(config.embedding.model, {case.language for case, _ in found}, workspace.cache)
+    cases = [
+        Failed(
+            id=case.id,
+            question=case.question,
+            topic=questions[leader],
+            causes=incident.causes,
+            users=incident.users,
+            new=case.id in new,
+        )
+        for (case, incident), leader in zip(found, topic_leaders(questions, embedder), strict=True)
+    ]
+    notes = [stopped] if stopped else []
+    if passed_over:
+        notes.append(f"{passed_over:,} more failures hit fewer users. A larger --size takes them too.")
+    if bad_rows:
+        notes.append(
+            f"{len(bad_rows):,} rows could not be read (see data/rejected.jsonl). The first: {bad_rows[0]}"
+        )
+    if not failures:
+        notes.append("No event has a thumbs-down, hand-off, rephrasing or low score. Check [logs] columns.")
+    return ReflowSummary(
+        status="incomplete" if stopped else "done",
+        events=read["events"],
+        failures=len(found) + passed_over,
+        causes=dict(causes.most_common()),
+        added=len(new),
+        known=len(found) - len(new),
+        cases=cases,
+        usage=usage,
+        notes=notes,
+        next="goldlist review" if new else None,
+    )
+
+
+def _events(workspace: Workspace, files: Sequence[Path], bad_rows: list[BadRow]) -> Iterator[LogEvent]:
+    served = workspace.store / store.NAME
+    paths = log_files(files) or (
+        [served] if served.exists() else log_files(workspace.config.logs.files, workspace.root)
+    )
+    if not paths:
+        raise InputError("Name a log or trace export: goldlist reflow FILE")
+    for path in paths:
+        if path.name == store.NAME:
+            with closing(store.EventStore(path)) as events:
+                yield from events.events()
+        else:
+            for event in read_events(path, workspace.config.logs, on_bad_row=bad_rows.append):
+                event.file = path.name + event.file.removeprefix(str(path))
+                yield event
+
+
+def _choose(session: Session, failures: list[Failure], size: int) -> tuple[list[tuple[Case, Incident]], int]:
+    """The case that stands for each failure, new or from the pool, and how many failures were left.
+
+    Cases from an earlier reflow count towards `size`, so that the same log gives the same choice.
+    """
+    considered = failures[: size * _CONSIDERED]
+    pool = {case.id: case for case in read_pool(session.workspace)}
+    purged = purged_ids(session.workspace)
+    with progress.task("Redacting and matching failures"):
+        cases = [_as_case(session, failure.event) for failure in considered]
+        fresh = list({case.id: case for case in reversed(cases) if case.id not in pool}.values())[::-1]
+        index = CaseIndex(session.config.dedup, pool.values(), cache=session.workspace.cache)
+        matches = index.admit(fresh) if fresh else []
+    owners = pool | {
+        case.id: match.case if match else case for case, match in zip(fresh, matches, strict=True)
+    }
+    merged: dict[str, Failure] = {}
+    for case, failure in zip(cases, considered, strict=True):
+        if case.id not in purged and (held := merged.setdefault(owners[case.id].id, failure)) is not failure:
+            held.absorb(failure)
+    owner_of = {id(failure): owners[name] for name, failure in merged.items()}
+    chosen, room = [], size
+    for failure in ranked(merged.values()):
+        case = owner_of[id(failure)]
+        room -= case.source == "reflow"
+        if room >= 0 or case.id in pool:
+            chosen.append((case, _incident(session, failure)))
+    return chosen, len(failures) - len(considered) + len(merged) - len(chosen)
+
+
+def _as_case(session: Session, event: LogEvent) -> Case:
+    [question] = session.redactor.redact([event.question])
+    return Case(
+        question=question,
+        history=session.redactor.redact_turns(event.history),
+        source="reflow",
+        type="multi_turn" if event.history else "factual",
+        language=language(question),
+        provenance=Provenance(origin=event.place),
+    )
+
+
+def _incident(session: Session, failure: Failure) -> Incident:
+    answer, comment = session.redactor.redact([failure.event.answer or "", failure.event.comment or ""])
+    causes = [cause for cause, _ in failure.causes.most_common()]
+    return Incident(
+        causes=causes, users=len(failure.users), bad_answer=answer or None, comment=comment or None
+    )
+
+
+def _save(workspace: Workspace, found: list[tuple[Case, Incident]]) -> set[str]:
+    """The ids of the new cases. Logs may overlap, so the users of two are not added up."""
+    with editing_pool(workspace) as pool:
+        new = {case.id for case, _ in found if pool.setdefault(case.id, case) is case}
+        for case, incident in found:
+            before = pool[case.id].provenance.incident or incident
+            pool[case.id].provenance.incident = Incident(
+                causes=list(dict.fromkeys([*before.causes, *incident.causes])),
+                users=max(before.users, incident.users),
+                bad_answer=incident.bad_answer or before.bad_answer,
+                comment=incident.comment or before.comment,
+            )
+    return new

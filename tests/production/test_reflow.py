@@ -1,0 +1,100 @@
+import json
+
+import pytest
+
+from goldlist.records.case import Case
+from goldlist.tables import read_rows, write_rows
+from goldlist.workspace.pool import add_cases, read_pool
+from tests.fakes.served import served
+
+DOCS = {
+    "plans.md": "# Plans\n\nThe Team plan costs $11 per device each month.",
+    "cancel.md": "# Cancelling\n\nCairn keeps your backups for 60 days after a subscription ends.",
+}
+MODELS = dict.fromkeys(("writer", "judge"), "openai:gpt-4o-mini")
+KEPT = "How many days does Cairn keep backups after a subscription ends?"
+
+
+@pytest.fixture
+def reflow(make_workspace, cli, tmp_path):
+    workspace = make_workspace()
+
+    def run(rows, *options):
+        write_rows(tmp_path / "log.jsonl", rows)
+        return cli("reflow", tmp_path / "log.jsonl", *options, "--json")
+
+    run.workspace = workspace
+    return run
+
+
+def test_each_cause_is_found_and_ranked_by_users(reflow):
+    def session(name, *questions, **last):
+        return [{"session": name, "question": q, **(last if q == questions[-1] else {})} for q in questions]
+
+    rows = [
+        *[{"question": "Can I back up a NAS?", "user": f"u{n}", "feedback": "down"} for n in range(3)],
+        *[{"question": "Is there an Android agent?", "user": "one", "feedback": "down"}] * 5,
+        *session("a", "Why was my invoice doubled?", "Let me talk to a human", handoff=True),
+        *session("b", "How do I restore a file?", "restore deleted files", "how can I restore my lost file"),
+        *session("c", "What is error 101?", "What is error 204?", "What is error 310?"),
+        *session("d", "How do I invite a colleague?", "How do I change my card?", "How do I cancel?"),
+        {"question": "Where is data stored?", "scores": {"faithfulness": 0.2}},
+        {"question": "Is there an API?", "scores": {"toxicity": 0.0, "faithfulness": 0.9}, "feedback": "up"},
+        {"question": "hello", "feedback": "down"},
+    ]
+    cases = reflow(rows)["cases"]
+    assert (cases[0]["question"], cases[0]["users"], cases[1]["users"]) == ("Can I back up a NAS?", 3, 1)
+    assert {case["question"]: case["causes"] for case in cases[2:]} == {
+        "Why was my invoice doubled?": ["handoff"],
+        "How do I restore a file?": ["rephrased"],
+        "Where is data stored?": ["low_score"],
+    }
+
+
+def test_a_second_run_adds_nothing_and_known_cases_are_marked(reflow):
+    known = Case(question="How much is the Team plan?", answer="$11")
+    add_cases(reflow.workspace, [known])
+    questions = ["how much is the team plan", "Can I back up a NAS?", "Is there an API?", "Who owns Cairn?"]
+    rows = [{"question": q, "feedback": "down", "answer": "Mail jo.b@acme-corp.com"} for q in questions]
+    assert reflow(rows, "--size", 2)["added"] == 2
+    before = reflow.workspace.pool.read_text()
+    assert reflow(rows, "--size", 2)["added"] == 0
+    assert reflow.workspace.pool.read_text() == before
+    marked = read_pool(reflow.workspace)[0]
+    assert (marked.content_hash, marked.provenance.incident.causes) == (known.content_hash, ["thumbs_down"])
+    assert not any(b"acme-corp" in p.read_bytes() for p in reflow.workspace.root.rglob("*") if p.is_file())
+
+
+def test_from_a_thumbs_down_to_a_run_that_shows_it_fixed(make_workspace, llm_server, cli, tmp_path):
+    workspace = make_workspace(DOCS, models=MODELS, serve={"judge_share": 0})
+    write_rows(tmp_path / "seed.csv", [{"question": "How much is the Team plan?", "answer": "$11"}])
+    cli("import", tmp_path / "seed.csv", "--approved-by", "tester")
+    cli("release", "-m", "Seed")
+    with served(workspace.root) as client:
+        client.post(
+            "/traces", json={"session": "s", "message": 1, "question": KEPT, "answer": "For 30 days."}
+        )
+        client.post("/feedback", json={"session": "s", "message": 1, "thumbs": "down", "comment": "Not so"})
+    assert cli("reflow", "--json")["added"] == 1
+
+    cli("review", "export", tmp_path / "sheet.csv")
+    [row] = [row.values for row in read_rows(tmp_path / "sheet.csv")]
+    assert all(shown in json.dumps(row) for shown in ("For 30 days.", "Not so", "60 days"))
+    write_rows(tmp_path / "sheet.csv", [{**row, "verdict": "approve"}])
+    cli("review", "import", tmp_path / "sheet.csv", "--reviewer", "tester")
+    assert cli("release", "-m", "Reflow", "--json")["version"] == "v2"
+
+    def state(answer):
+        replies = [
+            {"question": KEPT, "answer": answer},
+            {"question": "How much is the Team plan?", "answer": "$11"},
+        ]
+        write_rows(tmp_path / "replies.jsonl", replies)
+        cli("run", "--target", tmp_path / "replies.jsonl")
+        return [case["state"] for case in cli("report", "--json")["reflowed"]]
+
+    assert [state(answer) for answer in ("Never.", row["answer"], "Never.")] == [
+        ["open"],
+        ["fixed"],
+        ["relapsed"],
+    ]
