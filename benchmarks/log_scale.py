@@ -13,7 +13,7 @@ from benchmarks.common import GOLDLIST, rows, timed, write_rows
 
 
 def events(lines):
-    """Half are repeats of real queries, skewed; the other half are all different. Sessions have three turns."""
+    """Half are skewed repeats of real queries; the rest are all different. Sessions have three turns."""
     rng, start = random.Random(0), datetime(2026, 1, 1)
     texts = [row["text"] for row in rows("queries_scale.jsonl")]
     rng.shuffle(texts)

@@ -98,7 +98,7 @@ def _row_events(rows: Iterable[Row], settings: LogSettings, details: bool) -> It
         try:
             yield _event(row, columns, settings, details)
         except BadRow as bad:
-            yield bad
+            yield bad.with_traceback(None)
         except AmbiguousTime as error:
             raise InputError(f"{row.place}: {error}") from None
 

@@ -14,7 +14,7 @@ from goldlist.tables.reading import JSON_SUFFIXES, OnBadRow, format_of, good_row
 from goldlist.tables.streams import file_encoding, is_gzip, lines_of
 from goldlist.tables.structured import is_json_lines, jsonl_rows
 
-PART_BYTES = 32 * limits.MB
+PART_BYTES = 16 * limits.MB
 
 
 @dataclass(frozen=True)

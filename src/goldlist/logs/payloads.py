@@ -122,6 +122,8 @@ def exchange(conversation: list[Turn]) -> tuple[list[Turn], str | None, str | No
 
 def reply(value: Any, depth: int = _DEPTH) -> str | None:
     """The text of an output. JSON that holds no usual field is itself the reply."""
+    if isinstance(value, str) and value[:1] not in "[{":
+        return as_text(value)
     structure = parsed(value)
     found = None
     if depth and isinstance(structure, list) and structure:

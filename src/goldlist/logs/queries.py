@@ -11,7 +11,8 @@ from goldlist.text import HAN, fold
 LONGEST = 4000
 
 _EDGES = " .,!?~;:。、…"
-_PERSONAL = re.compile(r"(?<![\w.+-])[\w.+-]+@[a-z0-9-]+\.[a-z.]+|\d{9,}", re.ASCII)
+_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[a-z0-9-]+\.[a-z.]+", re.ASCII)
+_LONG_NUMBER = re.compile("[0-9][0-9]{8,}")
 _PLEASANTRY = re.compile(
     r"""(?:(?:
         (?: hi+ | he+y+ | hel+o+ | hiya | yo | greetings | good\ (?:morning|afternoon|evening|night|day)
@@ -31,17 +32,20 @@ _JUNK = re.compile(
     r"|(?:asd|sdf|qwe|zxc|jkl|fgh)[a-z;]*|(.{1,2})\1{2,}|https?://\S+|[a-z]"
 )
 _LETTER = re.compile(r"[^\W\d_]")
-_FOLLOW_UP = re.compile(
-    r"""^(?:(?:ok(?:ay)?|thanks|yes|no)\W+)?
-        (?:and|but|also|so|then|or|what\ about|how\ about|what\ if|why\ not|same)\b
-    | \b(?: instead | as\ well | too$ | you\ (?:said|mentioned) | tell\ me\ more | what\ else
-          | the\ (?:same|other|former|latter|above|(?:first|second|last)\ one) )\b
-    | ^(?:\S+\ ){0,6}?(?:it(?!\ (?:possible|safe|ok|okay|true|necessary|take\ to)\b)
-          | its | they | them | those | these | that | this | one)\b
-    | ^(?:好的?\W*)?(?:那|还有|然后|另外|如果是|所以|但是|也) | ^.{1,8}呢$
-    | 它 | [这那][个些样种么] | 上[面述] | 刚才 | [前后]者 | 继续 | 还是不""",
+_OPENER = re.compile(
+    r"""(?:(?:ok(?:ay)?|thanks|yes|no)\W+)?
+      (?:and|but|also|so|then|or|(?:what|how)\ about|what\ if|why\ not|same)\b
+    | (?:好的?\W*)?(?:那|还有|然后|另外|如果是|所以|但是|也) | .{1,8}呢$""",
     re.VERBOSE,
 )
+_PRONOUNS = frozenset(["it", "it's", "its", "they", "them", "those", "these", "that", "this", "one"])
+_EMPTY_IT = re.compile(r" it (?:possible|safe|ok|okay|true|necessary|take to) ")
+_BACK_REFERENCE = re.compile(
+    r""" \ (?: instead | as\ well | too\ $ | you\ (?:said|mentioned) | tell\ me\ more | what\ else
+          | the\ (?:same|other|former|latter|above|(?:first|second|last)\ one) )""",
+    re.VERBOSE,
+)
+_CHINESE_REFERENCE = re.compile("它|[这那][个些样种么]|上[面述]|刚才|[前后]者|继续|还是不")
 _HAN = re.compile(f"[{HAN}]")
 
 
@@ -50,31 +54,31 @@ class Query(NamedTuple):
     """Ignores case, spacing, final punctuation, e-mail addresses and long numbers."""
     dropped: str | None
     """`empty`, `greeting`, `junk` or `too_long`."""
+    follow_up: bool = False
+    """Errs towards yes: needless history does less harm than a question that makes no sense."""
 
 
 def classify(question: str) -> Query:
     return Query(0, "too_long") if len(question) > LONGEST else _classify(question)
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 15)
 def _classify(question: str) -> Query:
     text = fold(question).strip(_EDGES)
-    if not question.strip():
-        return Query(0, "empty")
     if not _LETTER.search(text) or _JUNK.fullmatch(text):
-        return Query(0, "junk")
+        return Query(0, "junk" if question.strip() else "empty")
     if _PLEASANTRY.fullmatch(text):
         return Query(0, "greeting")
-    return Query(xxh3_64_intdigest(_PERSONAL.sub("#", text).encode(errors="replace")), None)
+    masked = _LONG_NUMBER.sub("#", _ADDRESS.sub("#", text) if "@" in text else text)
+    return Query(xxh3_64_intdigest(masked.encode(errors="replace")), None, _leans_back(text))
 
 
-def is_follow_up(question: str) -> bool:
-    """Errs towards yes: history that was not needed does less harm than a question that makes no sense."""
-    return len(question) <= LONGEST and _is_follow_up(question)
-
-
-@lru_cache(maxsize=1 << 16)
-def _is_follow_up(question: str) -> bool:
-    text = fold(question).strip(_EDGES)
-    short = len(text) <= 4 if _HAN.search(text) else text.count(" ") < 2
-    return short or bool(_FOLLOW_UP.search(text))
+def _leans_back(text: str) -> bool:
+    if _OPENER.match(text):
+        return True
+    if not text.isascii() and _HAN.search(text):
+        return len(text) <= 4 or bool(_CHINESE_REFERENCE.search(text))
+    words = text.split(" ", 7)
+    if len(words) < 3 or _BACK_REFERENCE.search(f" {text} "):
+        return True
+    return not _PRONOUNS.isdisjoint(words[:7]) and not _EMPTY_IT.search(text)

@@ -5,8 +5,10 @@ Each asking gets a random priority, and the questions with the lowest priorities
 asked n times has n chances, so frequent ones are all kept, and the chance of each rare one is known.
 """
 
+import gc
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -18,7 +20,7 @@ from goldlist import progress
 from goldlist.config.logs import LogSettings
 from goldlist.logs.event import LogEvent
 from goldlist.logs.parts import Part, part_events, split
-from goldlist.logs.queries import classify, is_follow_up
+from goldlist.logs.queries import classify
 from goldlist.logs.sessions import HISTORY_TURNS
 from goldlist.records.base import digest
 from goldlist.records.case import Turn
@@ -59,13 +61,26 @@ def scan_files(files: Sequence[Path], settings: LogSettings, keep: int, seed: in
     return tally
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Events hold no cycles, and looking for some would take a third of the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_without_collection()
 def scan_part(part: Part, settings: LogSettings, keep: int, seed: int) -> Tally:
     notes = Tally()
 
     def report(bad: BadRow) -> None:
         notes.dropped["bad_row"] += 1
         if len(notes.bad_rows) < REPORTED_ROWS:
-            notes.bad_rows.append(bad.with_traceback(None))
+            notes.bad_rows.append(bad)
 
     salt = int(digest([seed, part.file_number]), 16)
     events = part_events(part, settings, report)
@@ -114,14 +129,14 @@ def _count(block: list[LogEvent], settings: LogSettings, keep: int, salt: int) -
     filtered = settings.since or settings.until
     usable, found = [], []
     for event in block:
-        key, dropped = classify(event.question)
+        key, dropped, follow_up = classify(event.question)
         if filtered:
-            dropped = _outside(event, settings) or dropped
+            dropped = outside_dates(event, settings) or dropped
         if dropped:
             tally.dropped[dropped] += event.count
             continue
         if event.history:
-            event.history = event.history[-HISTORY_TURNS:] if is_follow_up(event.question) else []
+            event.history = event.history[-HISTORY_TURNS:] if follow_up else []
             key = question_key(event.question, event.history)
         usable.append(event)
         found.append(key)
@@ -141,7 +156,10 @@ def _count(block: list[LogEvent], settings: LogSettings, keep: int, salt: int) -
     return tally
 
 
-def _outside(event: LogEvent, settings: LogSettings) -> str | None:
+def outside_dates(event: LogEvent, settings: LogSettings) -> str | None:
+    """Why the date filter drops an event, if it does."""
+    if not (settings.since or settings.until):
+        return None
     if event.time is None:
         return "undated"
     day = event.time.date()

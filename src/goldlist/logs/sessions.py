@@ -4,7 +4,7 @@ from collections import OrderedDict
 from collections.abc import Iterator
 
 from goldlist.logs.event import LogEvent
-from goldlist.logs.queries import classify, is_follow_up
+from goldlist.logs.queries import classify
 from goldlist.records.case import Turn
 
 HISTORY_TURNS = 4
@@ -31,8 +31,8 @@ class Sessions:
             if not event.count:
                 if earlier and event.answer:
                     _answer(earlier[-1], event)
-            elif not classify(event.question).dropped:
-                if earlier and event.session and not event.history and is_follow_up(event.question):
+            elif not (query := classify(event.question)).dropped:
+                if query.follow_up and earlier and event.session and not event.history:
                     event.history = [turn for before in earlier for turn in _turns(before)]
                 earlier = [*earlier[1 - HISTORY_TURNS // 2 :], event]
             self._open[event.session or ""] = earlier

@@ -11,12 +11,13 @@ NAMES: dict[str, tuple[str, ...]] = {
         "text": "text content body page_content passage message msg sentence 文本 正文 内容 消息 消息内容",
         "title": "title heading 标题",
         "answer": "answer response actual_output output outputs reply completion prediction generated_answer "
-        "bot_response bot_reply assistant_message answers 回答 答案 回复 系统回答 模型回答 机器人回复 输出",
+        "bot_response bot_reply assistant_message answers "
+        "回答 答案 回复 系统回答 模型回答 机器人回复 输出",
         "reference": "ground_truth reference expected_output expected_answer reference_answer gold_answer "
         "golden_answer correct_answer ideal_answer ground_truths references expected "
         "标准答案 参考答案 正确答案 期望答案 预期答案",
-        "contexts": "contexts retrieved_contexts retrieval_context context retrieved_documents retrieved_docs "
-        "documents passages chunks 上下文 检索结果 检索内容 召回内容",
+        "contexts": "contexts retrieved_contexts retrieval_context context retrieved_documents "
+        "retrieved_docs documents passages chunks 上下文 检索结果 检索内容 召回内容",
         "history": "history chat_history conversation_history messages conversation 历史 对话历史 历史对话",
         "time": "timestamp @timestamp time ts created_at datetime date start_time event_time created "
         "时间 时间戳 提问时间 创建时间 日期",

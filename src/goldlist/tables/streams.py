@@ -2,31 +2,29 @@
 
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import IO, cast
 
 from goldlist.errors import InputError
 from goldlist.tables import limits
 
-_ENCODINGS = (
-    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
-    "gb18030", "big5", "cp932", "cp1252",
-)  # fmt: skip
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "big5", "cp932", "cp1252")
 _SAMPLE_BYTES = limits.MB
+_TELLING_WORD = re.compile(rb"(?<![A-Za-z])[A-Za-z]*+[\x80-\xff]\S*(?: [a-z]+\b(?![\x80-\xff]))?")
 
 
 def encoding_of(data: bytes, name: str = "The file") -> str:
     import chardet
 
+    # Shown everything, the library takes one Chinese cell in an English sheet for Western accents.
+    words = [] if data.isascii() else [word[0] for word in islice(_TELLING_WORD.finditer(data), 5000)]
     found = chardet.detect(
-        data,
-        max_bytes=len(data) + 1,
-        include_encodings=_ENCODINGS,
-        no_match_encoding=None,
-        compat_names=False,
+        b" ".join(words) or data, include_encodings=_ENCODINGS, no_match_encoding=None, compat_names=False
     )["encoding"]
     if found is None:
         raise InputError(f"{name} is not text, or is in an unusual encoding. Save it as UTF-8.")
@@ -77,15 +75,15 @@ def read_lines(path: Path) -> Iterator[str]:
 
 def lines_of(handle: IO[bytes], encoding: str, name: str) -> Iterator[str]:
     """Bytes that the encoding lacks become lone surrogates, so that only their row is lost."""
-    text = io.TextIOWrapper(handle, encoding, errors="surrogateescape", newline="")
     try:
-        while line := text.readline(limits.ROW_CHARACTERS):
-            if len(line) == limits.ROW_CHARACTERS:
-                raise InputError(
-                    f"{name} has a line of over {limits.ROW_CHARACTERS // limits.MB} MB. "
-                    "Write one row a line, or name the file .json if it is one JSON document."
-                )
-            yield line.removeprefix("\ufeff")
+        with io.TextIOWrapper(handle, encoding, errors="surrogateescape", newline="") as text:
+            while line := text.readline(limits.ROW_CHARACTERS):
+                if len(line) == limits.ROW_CHARACTERS:
+                    raise InputError(
+                        f"{name} has a line of over {limits.ROW_CHARACTERS // limits.MB} MB. "
+                        "Write one row a line, or name the file .json if it is one JSON document."
+                    )
+                yield line.removeprefix("\ufeff")
     except UnicodeError:
         raise InputError(f"{name} is cut off or mixes encodings. Save it as UTF-8.") from None
 

@@ -96,7 +96,7 @@ async def sample(
         sampled = _draw(session, traffic, max(size - present, 0), index, pool)
         added = save_sample(workspace, sampled, sampled.cases)
         if label:
-            await _label(session)
+            await label_pool(session)
         stopped, usage = session.gateway.stopped, session.gateway.usage
 
     live = [case for case in read_pool(workspace) if not case.retired]
@@ -200,12 +200,18 @@ def _draw(session: Session, traffic: Traffic, size: int, index: CaseIndex, pool:
     return Sampled(drawn.cases, drawn.repeats, [*unread, *drawn.rejections], counts, shortfall, notes)
 
 
-async def _label(session: Session) -> None:
-    """Draft answers for the pool's logged questions that have none, unless someone has changed them since."""
+async def label_pool(session: Session) -> None:
+    """Draft answers for the pool's pending cases that have none.
+
+    A case that the present writer has read, and found nothing for, is not tried again.
+    """
+    writer = session.config.models.writer
+    pool = [case for case in read_pool(session.workspace) if case.provenance.model != writer]
+    if not (bare := [case for case in pool if not (case.labelled or case.evidence or case.retired)]):
+        return
     from goldlist.review.state import standings
     from goldlist.workflows.label import label_cases
 
-    bare = [c for c in read_pool(session.workspace) if c.source == "log" and not (c.labelled or c.retired)]
     standing = standings(session.workspace, bare)
     if not (waiting := [case for case in bare if standing[case.id].status == "pending"]):
         return

@@ -20,7 +20,6 @@ _EMAIL = re.compile(
     )\b""",
     _FLAGS,
 )
-_EMAIL_HINT = re.compile(r"@|%40|[\[( ]at[\]) ]", re.IGNORECASE)
 _KEY = re.compile(
     r"""-----BEGIN\ [A-Z ]*PRIVATE\ KEY-----[\s\S]*?(?:-----END\ [A-Z ]*KEY-----|\Z)
     | \b(?: (?:[spr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|hf_|npm_|pypi-|whsec_|gsk_|xai-|AIza)
@@ -105,17 +104,28 @@ _HARMLESS = re.compile(
 _VERSION = _cue(r"\b(?:v|version|build|firmware|release|(?:up|down)grad\w+)\b | 版本|固件|升级", 8)
 _NETWORK = re.compile(r"\b(?:ip|address|host|server|ping|ssh|dns)\b | 地址|服务器|://", _FLAGS)
 _HANDLE = re.compile(r"(?:微信号?|wechat(?:\ id)?)(?:[是为:]|\ is)[ :]*([a-z][\w-]{5,19})\b", _FLAGS)
-_DIGITS = re.compile(r"\d\d", re.ASCII)
+
+# Quick looks that spare ordinary text the patterns above.
+_EMAIL_HINTS = ("@", "%40", "[at]", "(at)", " dot ", ".com")
+_SECRET_HINTS = (
+    "://", "pass", "pwd", "key", "token", "secret", "bearer", "basic", "credential", "密", "秘", "令",
+)  # fmt: skip
+_LONG_WORD = re.compile(r"[A-Za-z0-9_+/.-]{15}|PRIVATE KEY")
+_ADDRESS_HINT = re.compile(r"\.[0-9]+\.[0-9]|:[0-9A-Fa-f]*:")
+_DIGITS = re.compile("[0-9][^0-9]{0,2}[0-9][^0-9]{0,2}[0-9]")
 
 
 def find_identifiers(text: str) -> Iterator[Finding]:
     """Findings may overlap; the surest come first."""
-    yield from _keys(text)
-    if _EMAIL_HINT.search(text):
+    lowered = text.lower()
+    yield from _keys(text, any(hint in lowered for hint in _SECRET_HINTS))
+    if any(hint in lowered for hint in _EMAIL_HINTS):
         yield from (Finding(*match.span(), "email") for match in _EMAIL.finditer(text))
-    yield from (Finding(*match.span(1), "id") for match in _HANDLE.finditer(text))
-    if _DIGITS.search(text) or text.count(".") > 2:
+    if "微信" in text or "wechat" in lowered:
+        yield from (Finding(*match.span(1), "id") for match in _HANDLE.finditer(text))
+    if _ADDRESS_HINT.search(text):
         yield from _addresses(text)
+    if _DIGITS.search(text):
         yield from _checked(text)
         yield from _shaped(text)
         yield from _announced(text)
@@ -125,13 +135,14 @@ def _before(text: str, start: int) -> str:
     return text[max(start - _CONTEXT, 0) : start]
 
 
-def _keys(text: str) -> Iterator[Finding]:
-    yield from (Finding(*match.span(), "key") for match in _KEY.finditer(text))
-    for match in _SECRET.finditer(text):
+def _keys(text: str, announced: bool) -> Iterator[Finding]:
+    long = _LONG_WORD.search(text)
+    yield from (Finding(*match.span(), "key") for match in (_KEY.finditer(text) if long else ()))
+    for match in _SECRET.finditer(text) if announced else ():
         part = str(match.lastgroup)
         if _is_secret(part, match[part], text[match.start() : match.start(part)]):
             yield Finding(*match.span(part), "key")
-    for match in _LONG_TOKEN.finditer(text):
+    for match in _LONG_TOKEN.finditer(text) if long else ():
         if len(re.findall(r"[a-z][A-Z\d]|\d[A-Z]", match[0])) > len(match[0]) / 6 and _mixed(match[0]):
             yield Finding(*match.span(), "key")
 

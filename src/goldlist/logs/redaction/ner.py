@@ -61,18 +61,14 @@ class Tagger:
         return list(words.values())
 
     @cached_property
-    def _model(self) -> tuple[Any, Any, Any, Any]:
+    def _model(self) -> tuple[Any, ...]:
         import onnxruntime
 
         from goldlist.embedding.graph import bert_graph
-        from goldlist.embedding.vocabulary import _map_weights
 
-        weights = {
-            _bert_name(name): value
-            for name, value in _map_weights(self._folder / "model.safetensors").items()
-        }
-        table = weights["embeddings.word_embeddings.weight"]
-        weights.setdefault("embeddings.token_type_embeddings.weight", np.zeros_like(table[:1]))
+        weights = self._weights()
+        empty = np.zeros_like(weights["embeddings.position_embeddings.weight"][:1])
+        weights.setdefault("embeddings.token_type_embeddings.weight", empty)
         config = {
             "num_hidden_layers": self._config.get("n_layers"),
             "num_attention_heads": self._config.get("n_heads"),
@@ -83,8 +79,18 @@ class Tagger:
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False
         graph = bert_graph(weights, config)
+        del weights  # A second mapping leaves the layers' 32-bit weights out of memory from here on.
         session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-        return session, table, weights["classifier.weight"], weights["classifier.bias"]
+        needed = ("embeddings.word_embeddings.weight", "classifier.weight", "classifier.bias")
+        return session, *map(self._weights().get, needed)
+
+    def _weights(self) -> dict[str, Any]:
+        from goldlist.embedding.vocabulary import _map_weights
+
+        return {
+            _bert_name(name): value
+            for name, value in _map_weights(self._folder / "model.safetensors").items()
+        }
 
 
 @cache
