@@ -16,7 +16,7 @@ from tests.review.helpers import DOCS, QUOTE, case, pool, status
 HOSTILE = (
     "<script>parent.document.title='ran'</script> 退货 & <img src=x onerror=\"parent.document.title='ran'\">?"
 )
-ANSWER = "Within <b>30 days</b> &amp; {{unused}}\nof delivery"
+ANSWER = "Within <b>30 days</b> &amp; {{unused}} `${1}` $&\nof delivery"
 LAPTOP = {"width": 1366, "height": 768}
 
 

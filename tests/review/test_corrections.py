@@ -62,8 +62,8 @@ def test_a_figure_that_contradicts_the_evidence_goes_back_until_it_is_confirmed(
     assert status(workspace) == "approved"
 
 
-def test_alpha_matches_the_published_example():
-    """The nominal example with missing data in Krippendorff's "Computing Krippendorff's Alpha-Reliability"."""
+def test_alpha_of_a_worked_example():
+    """Four raters, twelve units and missing values: the usual worked example for nominal data."""
     units = ["111", "2232", "3333", "3333", "2222", "1234", "4444", "1121", "2222", "555", "11", "3"]
     assert krippendorff_alpha(units) == pytest.approx(0.743, abs=0.0005)
     assert krippendorff_alpha(["aa", "bb"]) == 1

@@ -3,6 +3,7 @@ import socket
 
 import pytest
 
+from goldlist.coverage.scenarios import Proposal, Scenario
 from goldlist.llm.store import ReplyStore
 from goldlist.llm.wire import Completion
 from goldlist.records.case import Provenance, Rejection, Turn
@@ -12,7 +13,7 @@ from goldlist.releases import load_release, select_cases
 from goldlist.report import write_report
 from goldlist.review.state import approve, reopen
 from goldlist.workflows.release import release
-from goldlist.workspace.files import write_records, write_text
+from goldlist.workspace.files import write_record, write_records, write_text
 from goldlist.workspace.pool import add_cases, add_rejections
 from goldlist.workspace.runs import read_run, write_run
 from tests.review.helpers import DOCS, case, fill, pool, vote
@@ -56,6 +57,9 @@ def workspace(make_workspace):
         made.store / "runs" / "key" / "r2.jsonl", [Attempt(case="c9", reply=Reply(answer="Quillfeather?"))]
     )
     write_text(made.cache / "coverage.json", QUESTION)
+    write_record(
+        made.root / "data" / "scenarios.json", Proposal(scenarios=[Scenario(name="a", examples=[QUESTION])])
+    )
     replies = ReplyStore(made.store)
     for key, text in enumerate([QUESTION, "Sorry, Quillfeather, no.", "30 days", "I do not know."]):
         replies.add(str(key), Completion(text=text))
@@ -71,7 +75,7 @@ def test_the_text_is_gone_from_every_file_and_the_rest_is_intact(workspace, cli)
     assert summary["remaining"] == []
     assert summary["erased"] == {
         "stored_replies": 3, "rejected_candidates": 2, "run_rows": 2, "release_lines": 2, "decisions": 2,
-        "pool_lines": 1, "argilla_records": 0,
+        "pool_lines": 1, "scenario_examples": 1, "argilla_records": 0,
     }  # fmt: skip
     verified = cli("verify", "--json")
     assert (verified["intact"], verified["purged"]) == (["v1", "v2"], 1)

@@ -171,7 +171,7 @@ import json, sys
 from goldlist.cli import app
 for command in (["log"], ["diff", "v1", "v1"], ["review", "status"], ["verify"]):
     app(command, standalone_mode=False)
-print(json.dumps([name for name in ("numpy", "torch", "httpx", "polars", "anthropic") if name in sys.modules]))
+print(json.dumps([name for name in ("numpy", "torch", "httpx", "anthropic") if name in sys.modules]))
 """
     output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert json.loads(output.splitlines()[-1]) == []

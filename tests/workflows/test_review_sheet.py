@@ -192,3 +192,17 @@ def test_export_never_writes_over_work(workspace, sheet, rows, cli):
 def test_a_file_that_is_no_review_sheet_is_named(rows, send):
     assert "no verdict column" in send(rows.values(), columns=["id", "question"], status=2)["error"]
     assert "another workspace" in send([{"id": "x", "verdict": "approve"}], status=2)["error"]
+
+
+def test_characters_lost_by_saving_in_a_code_page_are_no_correction(workspace, sheet, send, cli):
+    edit(workspace, "c0", question="退货期限是多久？", answer="30 days → refund 👍")
+    cli("review", "export", sheet)
+    row = {
+        **read_csv(sheet)["c0"],
+        "question": "????????",
+        "answer": "30 days ? refund ??",
+        "verdict": "approve",
+    }
+    assert "saved as '?'" in send([{**row, "question": "?????? 30 ?"}], status=2)["error"]
+    assert send([row])["approved"] == 1
+    assert pool(workspace)["c0"].question == "退货期限是多久？"

@@ -15,7 +15,7 @@ def quick_tier(cases: Sequence[Case], previous: Collection[str] = (), size: int 
     if len(cases) <= size:
         return sorted(case.id for case in cases)
     members = set(previous)
-    strata = defaultdict(list)
+    strata: dict[tuple[str, str], list[str]] = defaultdict(list)
     for case in sorted(cases, key=lambda case: (case.id not in members, digest(case.id))):
         strata[case.type, case.source].append(case.id)
     # Every stratum gets a place, as long as that leaves most places to be shared in proportion.

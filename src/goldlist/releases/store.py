@@ -130,7 +130,7 @@ def _read(path: Path) -> str:
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     if _CONFLICT.search(text):
         raise CheckError(
-            f"Two git branches each made a {path.parent.name}. The merged pool and decisions hold the work of "
+            f"Two git branches each made a {path.parent.name}. The pool and decisions hold the work of "
             f'both. Keep one as {path.parent.name}: git checkout --ours -- "{path.parent}" (or --theirs, if '
             "only the other branch made later releases; if the merge is committed, HEAD^1 or HEAD^2 in place "
             'of the option). Then release their union: goldlist release -m "Merge both branches"'

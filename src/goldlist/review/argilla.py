@@ -221,7 +221,7 @@ class Argilla:
 
     def _dataset(self, raw: dict[str, Any]) -> Dataset:
         kind = (raw.get("metadata") or {}).get("goldlist", "")
-        url = f"{self.url}/dataset/{raw['id']}/annotation-mode?sort=metadata.priority:asc"
+        url = f"{self.url}/dataset/{raw['id']}/annotation-mode?sort=metadata.priority.asc"
         return Dataset(raw["id"], raw["name"], kind, url, raw["distribution"]["min_submitted"])
 
     def _answer(self, raw: dict[str, Any]) -> Answer:

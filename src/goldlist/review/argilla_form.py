@@ -16,7 +16,7 @@ FIELDS = {"case": "Case"}
 _VERDICTS = {
     "approve": "Approve",
     "correct": "Approve with my corrections",
-    **{reason: f"Reject: {label}" for reason, label in presentation.REASONS.items()},
+    **{str(reason): f"Reject: {label}" for reason, label in presentation.REASONS.items()},
 }
 _STYLE = """<style>
 body { margin: 0; font: 14px/1.4 system-ui, sans-serif; color: #1c1c1c; background: #fff; padding: 0 8px }
@@ -62,7 +62,7 @@ def response(entry: Entry, answer: Answer) -> Response | None:
     if shown is None or verdict not in _VERDICTS or not answer.reviewer:
         return None
     # The page leaves out a box that was emptied, so an absent value cannot mean "delete".
-    typed = {name: value for name in EDITABLE if (value := answer.values.get(name))}
+    typed = {name: text for name in EDITABLE if (text := str(answer.values.get(name) or "").strip())}
     reason = next((reason for reason in presentation.REASONS if reason == verdict), None)
     return Response(
         entry.case,

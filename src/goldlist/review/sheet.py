@@ -1,7 +1,9 @@
 """The review spreadsheet: its rows on the way out, and reviewers' responses on the way back."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 from typing import Literal
 
@@ -68,7 +70,7 @@ def write_sheet(path: Path, tasks: Sequence[Task], documents: Mapping[str, Docum
     rows = [_row(task, documents) for task in tasks]
     optional = ("attention", "history", "alternatives", "tool_calls")
     unused = [name for name in optional if not any(row[name] for row in rows)]
-    choices = {
+    choices: dict[str, Sequence[str]] = {
         "verdict": list(_VERDICTS),
         "reason": list(presentation.REASONS.values()),
         "outcome": OUTCOMES,
@@ -179,6 +181,9 @@ def _response(
         else:
             ticket = memory.ticket(case, own, typed)
         seen = versions_of(case, own).get(ticket.content_hash)
+        typed = {
+            field: _undamaged(text, as_text(seen or case, field), field) for field, text in typed.items()
+        }
         asked = fold(typed.get("question", ""))
         if owners.get(asked, name) != name and asked != fold((seen or case).question):
             raise InputError(
@@ -196,3 +201,19 @@ def _response(
     if reason and code is None:
         code, note = "other", f"{reason} {note}".strip()
     return Response(name, ticket, reviewer, verdict, typed, code, note), edited
+
+
+def _undamaged(cell: str, shown: str, name: str) -> str:
+    """Excel's plain CSV saves each character that the system's code page lacks as `?`. That is no edit."""
+    if cell.count("?") <= shown.count("?") or shown.isascii():
+        return cell
+    # A character beyond the basic plane, such as an emoji, becomes two.
+    widened = "".join(char if char <= "\uffff" or char in cell else "??" for char in " ".join(shown.split()))
+    pairs = zip_longest(widened, " ".join(cell.split()), fillvalue="\0")
+    if all(old == new or (new == "?" and not old.isascii()) for old, new in pairs):
+        return shown
+    if re.search(r"\?\?|\w\?\w", cell) and any(not char.isascii() and char not in cell for char in shown):
+        raise InputError(
+            f"characters of the {name} were saved as '?'. Retype it and save as CSV UTF-8 or XLSX"
+        )
+    return cell

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from goldlist import progress
+from goldlist.coverage.scenarios import Proposal
 from goldlist.errors import GoldlistError
 from goldlist.llm.store import ReplyStore
 from goldlist.records.base import Summary
@@ -19,7 +20,7 @@ from goldlist.review.argilla import Argilla, server_url
 from goldlist.workflows.release import require_known, required_reason
 from goldlist.workflows.review import some
 from goldlist.workspace import Workspace
-from goldlist.workspace.files import append_records, read_records, write_records
+from goldlist.workspace.files import append_records, read_record, read_records, write_record, write_records
 from goldlist.workspace.pool import editing_pool, purged_ids
 
 _WORDS = {"question", "answer", "alternatives", "criteria", "note"}
@@ -49,6 +50,7 @@ def purge(workspace: Workspace, ids: Sequence[str], reason: str = "personal data
         for path in [workspace.rejected, *workspace.store.rglob("*.jsonl")]:
             place = "rejected_candidates" if path == workspace.rejected else "stored_replies"
             erased[place] += traces.drop_lines(path) if path.exists() else 0
+        erased["scenario_examples"] = _erase_examples(workspace, traces)
         runs = _erase_from_runs(workspace, traces, erased)
         new = [Tombstone(id=name, reason=reason) for name in ids if name not in purged_ids(workspace)]
         append_records(workspace.purged, new)
@@ -86,7 +88,11 @@ def _gather(workspace: Workspace, ids: Collection[str]) -> Traces:
         result for folder in _runs(workspace) for result in read_records(folder / "results.jsonl", Result)
     ]
     decisions = read_records(workspace.decisions, Decision)
-    named = [*(item.id for item in [*cases, *results]), *(decision.case for decision in decisions)]
+    named = [
+        *(case.id for case in cases),
+        *(result.id for result in results),
+        *(decision.case for decision in decisions),
+    ]
     require_known(list(ids), dict.fromkeys([*named, *purged_ids(workspace)]))
     own: list[str] = []
     others: list[str] = []
@@ -131,6 +137,22 @@ def _erase_from_runs(workspace: Workspace, traces: Traces, erased: Counter[str])
             report.unlink()
             outdated.append(folder)
     return outdated
+
+
+def _erase_examples(workspace: Workspace, traces: Traces) -> int:
+    """Proposed scenarios are defined by questions from the log."""
+    if not (path := workspace.root / "data" / "scenarios.json").exists():
+        return 0
+    proposal, erased = read_record(path, Proposal), 0
+    for scenario in proposal.scenarios:
+        kept = [example for example in scenario.examples if not traces.found_in(example)]
+        erased += len(scenario.examples) - len(kept)
+        scenario.examples = kept
+    if erased:
+        write_record(
+            path, Proposal(scenarios=[scenario for scenario in proposal.scenarios if scenario.examples])
+        )
+    return erased
 
 
 def _erase_decisions(workspace: Workspace, traces: Traces) -> int:

@@ -113,7 +113,7 @@ def verify(workspace: Workspace) -> Verification:
             problems.append(f"{version}'s parent, {manifest.parent}, is missing. Restore it from git.")
         elif parent and parent.content_hash != manifest.parent_hash:
             problems.append(
-                f"{version} was made from another {parent.version} than this one. If two branches each made a "
+                f"{version} was made from another {parent.version} than this. If two branches each made a "
                 f"{parent.version}, restore the one from the branch that made {version}."
             )
         elif back := sorted(purged & lines.keys()):

@@ -131,9 +131,8 @@ def _acceptance(tasks: Sequence[Task], category: str) -> dict[str, Acceptance]:
         if not task.undecided:
             tally = groups.setdefault(getattr(task.case, category), Counter())
             tally[task.standing.status] += 1
-            current = task.case.content_hash
-            corrected = any(decision.corrected_hash == current for decision in task.history)
-            tally["corrected"] += corrected and task.standing.status == "approved"
+            if approved := task.standing.settled_by[0].backs:
+                tally["corrected"] += any(decision.corrected_hash == approved for decision in task.history)
     return {
         name: Acceptance(
             approved=tally["approved"],
