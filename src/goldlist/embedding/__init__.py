@@ -1,5 +1,5 @@
 """Turns text into unit vectors."""
 
-from goldlist.embedding.embedder import ENGLISH, MULTILINGUAL, Embedder, Vectors, load_embedder
+from goldlist.embedding.embedder import ENGLISH, MULTILINGUAL, Embedder, Vectors, load_embedder, unit
 
-__all__ = ["ENGLISH", "MULTILINGUAL", "Embedder", "Vectors", "load_embedder"]
+__all__ = ["ENGLISH", "MULTILINGUAL", "Embedder", "Vectors", "load_embedder", "unit"]

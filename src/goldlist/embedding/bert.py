@@ -58,6 +58,8 @@ class BertEncoder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False
+        # The runtime would fuse the additions into a layer norm that is ten times as slow.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         graph = bert_graph(self._vocabulary.weights, files.settings("config.json"))
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 

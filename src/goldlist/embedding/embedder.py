@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from goldlist import progress
 from goldlist.embedding.cache import VectorCache
 from goldlist.embedding.files import ModelFiles
+from goldlist.embedding.vocabulary import encodable
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -67,9 +68,13 @@ class _CachedEmbedder:
 
 def embed(name: str, texts: Sequence[str]) -> Vectors:
     """Run the model on one chunk of texts. Any process can do this with only the model's name."""
-    vectors = _encoder(name)([text.encode(errors="replace").decode() for text in texts])
-    unit: Vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)
-    return unit
+    return unit(_encoder(name)([encodable(text) for text in texts]))
+
+
+def unit(vectors: Vectors) -> Vectors:
+    """The rows, scaled to length 1."""
+    scaled: Vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)
+    return scaled
 
 
 @cache

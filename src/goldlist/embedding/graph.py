@@ -4,7 +4,7 @@ Exported 8-bit models scale activations by the largest value in the whole batch,
 on its neighbours. Here each token has its own scale: the same text gives the same bits in any batch.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 from goldlist.embedding.vocabulary import Weights
 
 _RUNTIME = "com.microsoft"
+_LAST = np.array([-1])
 
 # Two products of a byte and a weight must fit in 16 bits on processors without VNNI instructions.
 _WEIGHT_LEVELS = 64
@@ -30,6 +31,15 @@ def bert_graph(weights: Weights, config: dict[str, Any]) -> bytes:
     return bytes(helper.make_model(body, opset_imports=operators, ir_version=9).SerializeToString())
 
 
+class _Rounded(NamedTuple):
+    """Values as bytes: each is `(level - zero) * step * largest`, with one `largest` for each token."""
+
+    levels: str
+    step: np.float32
+    zero: int
+    largest: str
+
+
 class _Graph:
     def __init__(self, weights: Weights, config: dict[str, Any]) -> None:
         self.nodes: list[NodeProto] = []
@@ -42,9 +52,7 @@ class _Graph:
         table = self._get("embeddings.position_embeddings") + self._get("embeddings.token_type_embeddings")[0]
         length = self._node("Shape", tokens, start=1, end=2)
         positions = self._node("Slice", table, np.array([0]), length)
-        summed = self._node("Add", tokens, positions)
-        norm = self._get("embeddings.LayerNorm"), self._get("embeddings.LayerNorm", "bias")
-        return self._node("LayerNormalization", summed, *norm, epsilon=self._epsilon)
+        return self._normalise(self._node("Add", tokens, positions), "embeddings")
 
     def layer(self, states: str, name: str) -> str:
         parts = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
@@ -52,30 +60,37 @@ class _Graph:
         projected = [self._product(rounded, part) for part in parts]
         bias = np.concatenate([self._get(part, "bias") for part in parts])
         attended = self._node("MultiHeadAttention", *projected, bias, domain=_RUNTIME, num_heads=self._heads)
-        states = self._output(attended, states, f"{name}.attention.output")
+        states = self._output(self._round(attended), states, f"{name}.attention.output")
         wide = self._product(self._round(states), f"{name}.intermediate.dense")
         wide = self._node("BiasGelu", wide, self._get(f"{name}.intermediate.dense", "bias"), domain=_RUNTIME)
-        return self._output(wide, states, f"{name}.output")
+        return self._output(self._round(wide, after_gelu=True), states, f"{name}.output")
 
-    def _output(self, values: str, skipped: str, name: str) -> str:
+    def _output(self, values: _Rounded, skipped: str, name: str) -> str:
         """A dense layer, added to its block's input and normalised."""
-        product = self._product(self._round(values), f"{name}.dense")
+        product = self._product(values, f"{name}.dense")
+        shifted = self._node("Add", product, self._get(f"{name}.dense", "bias"))
+        return self._normalise(self._node("Add", shifted, skipped), name)
+
+    def _normalise(self, values: str, name: str) -> str:
         norm = self._get(f"{name}.LayerNorm"), self._get(f"{name}.LayerNorm", "bias")
-        inputs = (product, skipped, *norm, self._get(f"{name}.dense", "bias"))
-        return self._node("SkipLayerNormalization", *inputs, domain=_RUNTIME, epsilon=self._epsilon)
+        return self._node("LayerNormalization", values, *norm, epsilon=self._epsilon)
 
-    def _round(self, values: str) -> tuple[str, str]:
-        """Each token's values as bytes, and the size that the largest byte stands for."""
-        largest = self._node("ReduceMax", self._node("Abs", values), np.array([-1]))
-        scaled = self._node("Div", values, largest)
-        return self._node("QuantizeLinear", scaled, np.float32(1 / 127), np.uint8(128)), largest
+    def _round(self, values: str, *, after_gelu: bool = False) -> _Rounded:
+        """GELU is never below -0.17, so nearly all of its bytes can go to positive values."""
+        if after_gelu:
+            zero, largest = 16, self._node("Max", self._node("ReduceMax", values, _LAST), np.float32(2.6))
+        else:
+            zero, largest = 128, self._node("ReduceMax", self._node("Abs", values), _LAST)
+        step = np.float32(1 / (255 - zero))
+        scaled = self._node("Mul", values, self._node("Reciprocal", largest))
+        return _Rounded(self._node("QuantizeLinear", scaled, step, np.uint8(zero)), step, zero, largest)
 
-    def _product(self, rounded: tuple[str, str], name: str) -> str:
+    def _product(self, values: _Rounded, name: str) -> str:
         weight = self._get(name)
         scale = np.abs(weight).max(axis=1).clip(min=1e-12) / _WEIGHT_LEVELS
         levels = np.rint(weight / scale[:, None]).astype(np.int8).T
-        inputs = (rounded[0], levels, np.float32(1 / 127), scale, np.uint8(128))
-        return self._node("Mul", self._node("MatMulIntegerToFloat", *inputs, domain=_RUNTIME), rounded[1])
+        inputs = (values.levels, levels, values.step, scale, np.uint8(values.zero))
+        return self._node("Mul", self._node("MatMulIntegerToFloat", *inputs, domain=_RUNTIME), values.largest)
 
     def _get(self, name: str, part: str = "weight") -> NDArray[np.float32]:
         return self._weights[f"{name}.{part}"].astype(np.float32, copy=False)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -42,8 +42,37 @@ class Vocabulary:
         cleaned = [text.strip().lower() if self._lower else text.strip() for text in texts]
         return [encoding.ids for encoding in self._tokenizer.encode_batch_fast(cleaned)]
 
+    def pieces(self, words: Sequence[str]) -> list[list[int]]:
+        """The token ids of each word: at least one, and no markers."""
+        found = self._tokenizer.encode_batch_fast(list(map(encodable, words)), add_special_tokens=False)
+        space = self._tokenizer.token_to_id("▁")
+        return [[piece for piece in word.ids if piece != space] or [self.unknown] for word in found]
+
+    def rank(self, ids: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Roughly, how many tokens are more frequent. WordPiece lists its alphabet before its words."""
+        return np.where(ids >= self._first_word, ids - self._first_word + 46, ids)
+
+    @cached_property
+    def unknown(self) -> int:
+        """The id that stands for whatever the model cannot read."""
+        return int(self._tokenizer.token_to_id("[UNK]") or self._tokenizer.token_to_id("<unk>"))
+
+    @cached_property
+    def _first_word(self) -> int:
+        return int(self._tokenizer.token_to_id("the")) if self._tokenizer.token_to_id("##s") else self.size
+
+    @cached_property
+    def centre(self) -> NDArray[np.float32]:
+        """The direction that all frequent tokens share."""
+        return np.asarray(self.rows(np.arange(2000, min(self.size, 30_000), 7)).mean(axis=0))
+
     def rows(self, ids: NDArray[Any]) -> NDArray[np.float32]:
         return self._table[ids].astype(np.float32, copy=False)
+
+
+def encodable(text: str) -> str:
+    """JSON can carry half of a surrogate pair, which tokenizers refuse."""
+    return text.encode(errors="replace").decode()
 
 
 @cache

@@ -1,14 +1,16 @@
 """Finds questions that ask the same thing, and keeps apart those that only look alike."""
 
+from goldlist.curation.dedup.agreement import Details
 from goldlist.curation.dedup.cases import CaseIndex, Deduplicated, Match, absorb, conflict_note, dedup_cases
-from goldlist.curation.dedup.index import Duplicate, TextIndex, find_duplicates
+from goldlist.curation.dedup.duplicates import Duplicate, Search, find_duplicates
 
 __all__ = [
     "CaseIndex",
     "Deduplicated",
+    "Details",
     "Duplicate",
     "Match",
-    "TextIndex",
+    "Search",
     "absorb",
     "conflict_note",
     "dedup_cases",

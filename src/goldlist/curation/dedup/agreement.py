@@ -1,16 +1,103 @@
-"""Whether two cases whose questions ask the same are one case, two, or a conflict."""
+"""Whether two entries whose questions ask the same are one case, two cases, or a conflict."""
 
-from goldlist.curation.dedup.index import Relation
-from goldlist.records.case import Case
-from goldlist.text import words
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Literal, NamedTuple, Self
+
+from goldlist.curation.dedup import wordlists as known
+from goldlist.curation.dedup.question import Question, parse, same_text
+from goldlist.curation.dedup.rules import opposed, roles_swapped, shared_runs
+from goldlist.records.base import digest
+from goldlist.records.case import Case, Span
+
+Relation = Literal["same", "conflict", "different"]
+
+_YES, _NO = frozenset(["yes", "true", "是", "对", "可以"]), frozenset(["no", "false", "不", "否"])
+_NEARLY_ALL = 0.8
 
 
-def relate_cases(one: Case, other: Case) -> Relation:
-    if [words(turn.content) for turn in one.history] != [words(turn.content) for turn in other.history]:
-        return "different"
-    if not (one.labelled and other.labelled):
+class Details(NamedTuple):
+    """What an entry holds beside its question. What is left empty agrees with anything, but for the history."""
+
+    history: str = ""
+    """From `history_key`."""
+    answers: tuple[str, ...] = ()
+    outcome: str | None = None
+    tool_calls: str | None = None
+    evidence: tuple[tuple[str, int, int], ...] = ()
+
+    @classmethod
+    def of(cls, case: Case) -> Self:
+        calls = [[call.name, call.arguments] for call in case.tool_calls]
+        expected = [case.answer, *case.alternatives] if case.answer else ["\n".join(case.criteria)]
+        return cls(
+            history=history_key(turn.content for turn in case.history),
+            answers=tuple(filter(None, expected)) if case.outcome == "answer" else (),
+            outcome=case.outcome if case.labelled else None,
+            tool_calls=digest(calls) if calls else None,
+            evidence=places(case.evidence),
+        )
+
+
+def history_key(turns: Iterable[str]) -> str:
+    """Equal for conversations that went the same way; empty when there was none."""
+    said = [same_text(turn) for turn in turns]
+    return digest(said) if said else ""
+
+
+def places(evidence: Iterable[Span]) -> tuple[tuple[str, int, int], ...]:
+    return tuple((span.doc, span.start, span.end) for span in evidence)
+
+
+def relate(one: Details, other: Details, *, same_text: bool) -> Relation:
+    """`same_text` says that the two questions are repeats, and not paraphrases."""
+    for ours, theirs in ((one.outcome, other.outcome), (one.tool_calls, other.tool_calls)):
+        if ours and theirs and ours != theirs:
+            return "conflict"
+    overlap = any(a[0] == b[0] and a[1] < b[2] and b[1] < a[2] for a in one.evidence for b in other.evidence)
+    apart = bool(one.evidence and other.evidence) and not overlap
+    if not (one.answers and other.answers):
+        return "different" if apart and not same_text else "same"
+    pairs = [(_read(a), _read(b)) for a in one.answers for b in other.answers]
+    possible = [pair for pair in pairs if not _contradict(*pair)]
+    if any(_says_the_same(a, b, overlap) for a, b in possible):
         return "same"
-    if one.outcome != other.outcome:
-        return "conflict"
-    shorter, longer = sorted((set(words(case.answer or "")) for case in (one, other)), key=len)
-    return "same" if len(shorter & longer) >= 0.8 * len(shorter) else "conflict"
+    return "different" if possible and apart and not same_text else "conflict"
+
+
+_read = lru_cache(maxsize=4096)(parse)
+
+
+def _contradict(one: Question, other: Question) -> bool:
+    ones, others = set(one.numbers), set(other.numbers)
+    verdicts = {_verdict(one), _verdict(other)}
+    return (
+        bool(ones - others and others - ones)
+        or verdicts == {True, False}
+        or (None in verdicts and _denies(one) != _denies(other))
+        or opposed(one, other)
+        or roles_swapped(one.stems, other.stems, shared_runs(one.stems, other.stems))
+    )
+
+
+def _verdict(answer: Question) -> bool | None:
+    """Whether the answer opens with yes or with no."""
+    return (
+        True if _YES.intersection(answer.words[:1]) else False if _NO.intersection(answer.words[:1]) else None
+    )
+
+
+def _denies(answer: Question) -> bool:
+    return answer.negations > 0
+
+
+def _says_the_same(one: Question, other: Question, same_evidence: bool) -> bool:
+    """The longer answer holds the shorter. More may be reworded when both rest on the same words."""
+    shorter, longer = sorted((answer.distinct - known.FUNCTION_WORDS for answer in (one, other)), key=len)
+    if not shorter:
+        return one.words == other.words or _verdict(one) == _verdict(other) is not None
+    replaced_name = one.names - other.distinct and other.names - one.distinct
+    share = len(shorter & longer) / len(shorter)
+    # Where the two are equally long, a word that is missing has been replaced, as `card` by `wallet`.
+    enough = 0.5 if same_evidence else _NEARLY_ALL if len(longer) > len(shorter) + 1 else 1.0
+    return share >= enough and not replaced_name

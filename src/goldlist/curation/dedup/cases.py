@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from goldlist.config.dedup import DedupSettings
-from goldlist.curation.dedup.agreement import relate_cases
-from goldlist.curation.dedup.index import TextIndex
+from goldlist.curation.dedup.agreement import Details
+from goldlist.curation.dedup.duplicates import Search, find_duplicates
 from goldlist.records.case import Case, Rejection, Source
 
-_PRIORITY: tuple[Source, ...] = ("reflow", "expert", "log", "synthetic")
+PRIORITY: tuple[Source, ...] = ("reflow", "expert", "log", "synthetic")
 
 
 @dataclass(frozen=True)
@@ -41,24 +41,27 @@ class CaseIndex:
     def __init__(
         self, settings: DedupSettings, cases: Iterable[Case] = (), *, cache: Path | None = None
     ) -> None:
-        self._texts = TextIndex(settings, cache)
-        self._cases: list[Case] = []
-        self.add(cases)
+        self._settings, self._cache = settings, cache
+        self._cases = list(cases)
 
     def add(self, cases: Iterable[Case]) -> None:
         """Let cases in unchecked."""
-        added = list(cases)
-        self._cases += added
-        self._texts.add([case.question for case in added])
+        self._cases += cases
 
     def admit(self, candidates: Sequence[Case]) -> list[Match | None]:
         """For each candidate, the case that it repeats. None means new: it joins the index."""
-        self._cases += candidates
-        found = self._texts.admit(
-            [case.question for case in candidates],
-            lambda row, other: relate_cases(self._cases[row], self._cases[other]),
+        cases = [*self._cases, *candidates]
+        search = Search(
+            [case.question for case in cases],
+            self._settings,
+            details=[Details.of(case) for case in cases],
+            cache=self._cache,
+            settled=len(self._cases),
+            keep_conflicts=False,
         )
-        return [item and Match(self._cases[item.of], item.similarity, item.conflict) for item in found]
+        found = search.run()[len(self._cases) :]
+        self.add(case for case, duplicate in zip(candidates, found, strict=True) if duplicate is None)
+        return [Match(cases[item.of], item.similarity, item.conflict) if item else None for item in found]
 
 
 @dataclass
@@ -81,35 +84,32 @@ def dedup_cases(
 
     `approved` holds ids. Those cases and reflowed ones are never removed in favour of another id.
     """
-    first_with_id = {case.id: row for row, case in reversed(list(enumerate(cases)))}
+    position = {case.id: row for row, case in reversed(list(enumerate(cases)))}
 
     def rank(row: int) -> tuple[bool, int]:
         case = cases[row]
-        return not (case.id in approved and first_with_id[case.id] == row), _PRIORITY.index(case.source)
+        return not (case.id in approved and position[case.id] == row), PRIORITY.index(case.source)
 
-    order = sorted(range(len(cases)), key=rank)
-    matches = CaseIndex(settings, cache=cache).admit([cases[row] for row in order])
+    ranked = [cases[row] for row in sorted(range(len(cases)), key=rank)]
+    details = [Details.of(case) for case in ranked]
+    found = find_duplicates([case.question for case in ranked], settings, details=details, cache=cache)
     result, kept = Deduplicated(), dict[str, Case]()
-    stand_in: dict[str, str] = {}
-    for row, match in zip(order, matches, strict=True):
-        case = cases[row]
-        if case.id in kept and not match:
-            match = Match(kept[case.id], 1.0, conflict=True)
+    for case, duplicate in zip(ranked, found, strict=True):
+        match = duplicate and Match(kept[ranked[duplicate.of].id], duplicate.similarity, duplicate.conflict)
+        if case.id in kept and not (match and match.case.id == case.id):
+            match = Match(kept[case.id], 1.0, conflict=match is None or match.conflict)
         protected = case.id in approved or case.source == "reflow"
-        if not match or (case.id not in kept and (match.conflict or protected)):
-            kept[case.id] = case
+        if match and (case.id in kept or not (match.conflict or protected)):
+            result.rejections.append(match.rejection(case))
+            kept[match.case.id] = absorb(match.case, case)
         else:
-            keeper = case.id if case.id in kept else stand_in.get(match.case.id, match.case.id)
-            stand_in[case.id] = keeper
-            result.rejections.append(Match(kept[keeper], match.similarity, match.conflict).rejection(case))
-            kept[keeper] = absorb(kept[keeper], case)
+            kept[case.id] = case
         if match and match.conflict:
-            for own, other in ((match.case, case), (case, match.case))[
-                : 1 if case.id == match.case.id else 2
-            ]:
-                result.conflicts[own.id] = conflict_note(other)
-                kept[own.id] = _doubted(kept[own.id], conflict_note(other))
-    result.kept = sorted(kept.values(), key=lambda case: first_with_id[case.id])
+            # Two cases with one id cannot both stay, so the one that does carries the other's answer.
+            for own, other in {case.id: match.case, match.case.id: case}.items():
+                result.conflicts[own] = conflict_note(other)
+                kept[own] = _doubted(kept[own], conflict_note(other))
+    result.kept = sorted(kept.values(), key=lambda case: position[case.id])
     return result
 
 

@@ -1,0 +1,28 @@
+"""SemHash's side of the deduplication benchmarks. It runs in SemHash's own environment.
+
+python dedup_semhash.py MODEL_FOLDER QUERIES KEPT    removes duplicates with the default settings
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+from model2vec import StaticModel
+from semhash import SemHash
+from tokenizers import Tokenizer
+
+
+def main(folder, source, out):
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_padding()
+    model = StaticModel(np.load(folder / "table.npy"), tokenizer, normalize=True)
+    with source.open(encoding="utf-8") as lines:
+        texts = [json.loads(line)["text"] for line in lines]
+    kept = SemHash.from_records(texts, model=model).self_deduplicate().selected
+    with out.open("w", encoding="utf-8") as lines:
+        lines.writelines(json.dumps({"text": text}) + "\n" for text in kept)
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

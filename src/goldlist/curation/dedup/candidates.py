@@ -1,0 +1,120 @@
+"""Finds the pairs worth verifying, without comparing every text with every other.
+
+Two questions that ask the same nearly always share one of their three rarest words. So the texts are
+dealt into cells by those words, and their sketches are compared only inside a cell.
+"""
+
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from goldlist.curation.dedup.lexicon import SKETCH_WIDTH, Lexicon
+from goldlist.curation.dedup.question import is_number
+from goldlist.curation.dedup.verify import Profile
+from goldlist.curation.dedup.wordlists import FUNCTION_WORDS, stem
+from goldlist.embedding import Vectors
+
+_NEIGHBOURS = 3
+_KEYS = 3
+_LARGEST_CELL = 4096
+
+Ints = NDArray[np.int64]
+
+
+def candidate_pairs(
+    profile: Profile,
+    texts: Sequence[Sequence[str]],
+    contexts: Sequence[Hashable],
+    first: int = 0,
+    before: int | None = None,
+) -> list[tuple[int, int]]:
+    """For each list of words from `first` on, the nearest earlier ones with the same context and numbers.
+
+    With `before`, only the texts below that position count as earlier.
+    """
+    lexicon = Lexicon(profile.model, chain.from_iterable(texts), SKETCH_WIDTH)
+    words, starts = lexicon.look_up(texts)
+    sketches = lexicon.sketch(words, starts)
+    numbers = {word for word in lexicon.index if is_number(word)} - {"1"}
+    groups = _numbered(
+        [
+            (context, *sorted(numbers.intersection(text)))
+            for context, text in zip(contexts, texts, strict=True)
+        ]
+    )
+    found = [
+        close_pairs(rows, sketches[rows], profile.min_sketch, first, len(texts) if before is None else before)
+        for cell in _cells(list(lexicon.index), words, starts, groups)
+        if cell[-1] >= first
+        for rows in _bounded(cell, sketches)
+    ]
+    if not found:
+        return []
+    later, earlier, similarity = map(np.concatenate, zip(*found, strict=True))
+    _, once = np.unique(later * len(texts) + earlier, return_index=True)
+    order = once[np.lexsort((-similarity[once].round(4), later[once]))]
+    order = order[_place_in_run(later[order]) < _NEIGHBOURS]
+    return list(zip(later[order].tolist(), earlier[order].tolist(), strict=True))
+
+
+def close_pairs(
+    rows: Ints, sketches: Vectors, least: float, first: int, before: int
+) -> tuple[Ints, Ints, Vectors]:
+    """In one cell, whose `rows` ascend: the later row, the earlier row and the similarity of each close pair."""
+    similarity = sketches @ sketches.T
+    close = similarity >= least
+    if np.count_nonzero(close) > 8 * _NEIGHBOURS * len(rows):
+        similarity = np.tril(similarity, -1) * (rows < before)
+        nearest = np.argpartition(similarity, -_NEIGHBOURS)[:, :-_NEIGHBOURS]
+        np.put_along_axis(close, nearest, False, axis=1)
+    i, j = np.divmod(np.flatnonzero(close), len(rows))
+    later, earlier = rows[i], rows[j]
+    wanted = (i > j) & (later >= first) & (earlier < before)
+    return later[wanted], earlier[wanted], similarity[i, j][wanted]
+
+
+def _cells(vocabulary: list[str], words: Ints, starts: Ints, groups: Ints) -> Iterator[Ints]:
+    """The rows of one group that have the same stem among their rarest. A word that is used once is no key."""
+    size, count = len(vocabulary) + 1, len(groups)
+    stems = _numbered([stem(word) for word in vocabulary])[words]
+    content = np.array([word not in FUNCTION_WORDS for word in vocabulary])[words]
+    rows = np.repeat(np.arange(count), np.diff(starts))
+    frequency = np.bincount(stems, minlength=size)
+    rank = np.argsort(np.argsort(frequency, kind="stable"))
+    usable = content & (frequency[stems] > 1)
+    keyless = np.flatnonzero(np.bincount(rows[content], minlength=count) == 0)
+    entries = np.concatenate([rows[usable] * size + rank[stems[usable]], keyless * size + rank[-1]])
+    rows, keys = np.divmod(_distinct(entries), size)
+    rarest = _place_in_run(rows) < _KEYS
+    rows, cells = rows[rarest], groups[rows[rarest]] * size + keys[rarest]
+    order = np.argsort(cells, kind="stable")
+    rows, edges = rows[order], [0, *(np.flatnonzero(np.diff(cells[order])) + 1).tolist(), len(order)]
+    return (rows[start:end] for start, end in zip(edges, edges[1:], strict=False) if end - start > 1)
+
+
+def _bounded(rows: Ints, sketches: Vectors) -> list[Ints]:
+    """Halve a huge cell along the direction in which it varies most, so that time stays near linear."""
+    if len(rows) <= _LARGEST_CELL:
+        return [rows]
+    sample = sketches[rows[:: len(rows) // 1000]]
+    direction = np.linalg.eigh(np.cov(sample.T))[1][:, -1].astype(np.float32)
+    halves = np.array_split(rows[np.argsort(sketches[rows] @ direction, kind="stable")], 2)
+    return [part for half in halves for part in _bounded(np.sort(half), sketches)]
+
+
+def _numbered(values: Sequence[Hashable]) -> Ints:
+    """Equal values get the same number."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(value, len(numbers)) for value in values], np.int64)
+
+
+def _distinct(values: Ints) -> Ints:
+    values = np.sort(values)
+    return values[np.diff(values, prepend=-1) != 0]
+
+
+def _place_in_run(ascending: Ints) -> Ints:
+    """0, 1, 2, … for each run of equal values."""
+    return np.arange(len(ascending)) - np.searchsorted(ascending, ascending)

@@ -1,0 +1,127 @@
+"""Reads from a question what tells it from its look-alikes: words, numbers, negations and names."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from goldlist.curation.dedup import wordlists as known
+from goldlist.text import UNSPACED, fold
+
+_PHRASES = [
+    word
+    for word in {*known.SPELLINGS, *known.FUNCTION_WORDS, *known.NOT_NEGATIONS, "除了"}
+    if not word.isascii()
+]
+_DIGITS = dict(zip("零〇一二两三四五六七八九", (0, 0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
+_POWERS = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
+_NUMERALS = "".join([*_DIGITS, *_POWERS])
+_LETTER = rf"(?:[^\W\d{UNSPACED}]|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0e4e])"
+_TOKEN = re.compile(
+    rf"""
+    [a-z]+(?![\w+\#\u0300-\u036f])                                          # most words
+  | (?:(?<![\w)])-|(?<![\w.])\.)?\d+(?:[.,:/]\d+)*
+  | (?:(?<![\w-])--?)?{_LETTER}+(?:\+\+|\#)?                                # an option keeps its dashes
+  | {"|".join(sorted(_PHRASES, key=lambda word: (-len(word), word))).replace("|一|", "|")}
+  | [{_NUMERALS}]+ | [{UNSPACED}]
+  | (?<=[`"'“‘「])[^\w\s]{{1,3}}(?=[`"'”’」]) | (?<=\d)[ ]?-(?=[ ]?\d) | !=+ # signs that are asked about
+  | [^\w\s.?!;:`"'“”‘’()\[\]\-–—。、…《》「」【】·~¿¡\u200b-\u200f\ufe0f\ufeff]+?
+    """,
+    re.VERBOSE,
+)
+_CONTRACTION = re.compile(
+    r"\b(?:can['’]?t|cannot|won['’]t)\b|n['’]t\b|\b(?:do|does|did|is|are|was|has|have|could|would|should)nt\b|['’](?:m|re|ve|ll|d)\b"
+)
+_EITHER_WAY = re.compile(
+    rf"([{UNSPACED}]{{1,2}})([{UNSPACED}]?)[不没]\1|\bor not\b|没有?(?=[?。!]*$)|不(?=[?。!]*$)"
+)
+_NAME = re.compile(
+    r"(?<![.?!:] )(?<!^)(?<![A-Za-z])[A-Z][A-Za-z]*|\b[A-Z]{2,}|\w*_\w+|(?<![\w-])--?[a-zA-Z]+"
+)
+_SIGNS = frozenset("<>=+*^!|\\@?;:`≤≥≠±×÷")
+_THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
+_CLOSING = re.compile(r"(?<=[\w)\"'”’》]) ?[?.!。]+$")
+_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
+
+
+def same_text(text: str) -> str:
+    """Equal for texts that differ only in case, character width, spacing or the mark at their end."""
+    folded = fold(text)
+    return _CLOSING.sub("", folded) if folded[-1:] in "?.!。" else folded
+
+
+def split(text: str) -> list[str]:
+    """The words, numbers and signs of a question, each in its usual spelling. Fillers are left out."""
+    folded = _ORDINAL.sub("", _CONTRACTION.sub(_expand, fold(text)))
+    if not folded.isascii() or " or not" in folded:
+        folded = _EITHER_WAY.sub(lambda match: f"{match[1]}{match[2]}吗" if match[1] else "", folded)
+    return [word for word in map(_usual, _TOKEN.findall(folded)) if word not in known.FILLERS]
+
+
+def _expand(match: re.Match[str]) -> str:
+    found = match.group()
+    if found[0] in "'’":
+        return {"m": " is", "re": " is", "ve": " have", "ll": " will", "d": " would"}[found[1:]]
+    verb = {"ca": "can", "wo": "will"}.get(found[:2]) if found != "wouldnt" else None
+    return f"{verb or found[:-2].rstrip('n') if found[0] != 'n' else ''} not"
+
+
+@lru_cache(maxsize=1 << 18)
+def _usual(token: str) -> str:
+    if _THOUSANDS.fullmatch(token):
+        return token.replace(",", "")
+    if token != "一" and not token.strip(_NUMERALS):
+        return _chinese_number(token)
+    return known.NUMBER_WORDS.get(token) or known.SPELLINGS.get(token, token.strip())
+
+
+def _chinese_number(numerals: str) -> str:
+    total = section = digits = 0
+    for numeral in numerals[:20]:
+        if numeral in _DIGITS:
+            digits = digits * 10 + _DIGITS[numeral]
+        elif _POWERS[numeral] < 10**4:
+            section, digits = section + (digits or 1) * _POWERS[numeral], 0
+        else:
+            total, section, digits = total + (section + digits or 1) * _POWERS[numeral], 0, 0
+    return str(total + section + digits)
+
+
+def is_number(word: str) -> bool:
+    return word[-1].isdigit()
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    words: list[str]
+    stems: list[str]
+    distinct: frozenset[str]
+    content: list[str]
+    numbers: list[str]
+    negations: int
+    signs: list[str]
+    names: frozenset[str]
+    """The stems of capitalised words and identifiers, and of Latin words in Chinese text."""
+
+
+def parse(text: str) -> Question:
+    words = split(text)
+    stems = [known.stem(word) for word in words]
+    return Question(
+        words,
+        stems,
+        frozenset(stems),
+        [stem for stem in stems if stem not in known.FUNCTION_WORDS],
+        [word for word in words if is_number(word)],
+        sum(word in known.NEGATIONS for word in words),
+        [word for word in words if word[0] in _SIGNS],
+        frozenset(map(known.stem, _names(text, words))) - known.FUNCTION_WORDS,
+    )
+
+
+def _names(text: str, words: list[str]) -> list[str]:
+    if sum(not word.isascii() for word in words) * 3 > len(words) and re.search(f"[{UNSPACED}]", text):
+        return [word for word in words if word.isascii() and word.isalpha()]
+    found = _NAME.findall(text)
+    if len(found) >= 4 and len(found) >= 0.7 * len(words):  # a title, or shouting
+        return []
+    return [_usual(name.casefold()) for name in found]

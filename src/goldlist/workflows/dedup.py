@@ -1,0 +1,180 @@
+"""`goldlist dedup`: removes the duplicate questions of a table, or those that another file holds."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from goldlist import progress
+from goldlist.config.dedup import DedupSettings
+from goldlist.curation.dedup import Duplicate, Search
+from goldlist.curation.dedup.rows import Sheet, read_sheet
+from goldlist.errors import InputError
+from goldlist.records.base import Record, Summary
+from goldlist.tables import check_writable, write_rows
+from goldlist.workspace import Workspace
+
+_POINTERS = ("row", "duplicate_of", "similarity", "duplicate_of_question")
+_EXAMPLES = 5
+
+
+class RowPair(Record):
+    """Rows count from 0, without the header."""
+
+    row: int
+    duplicate_of: int
+    similarity: float
+    question: str
+    duplicate_of_question: str
+
+
+class DedupSummary(Summary):
+    rows: int
+    kept: int
+    removed: int
+    out: str | None = None
+    against: str | None = None
+    examples: list[RowPair] = Field(default_factory=list)
+    """The removed rows that are least like their match."""
+    conflicts: list[RowPair] = Field(default_factory=list)
+    """Rows that ask the same but expect different answers. Both were kept."""
+
+
+def dedup(
+    workspace: Workspace | None,
+    file: Path,
+    *,
+    out: Path | None = None,
+    removed: Path | None = None,
+    against: Path | None = None,
+    columns: Mapping[str, str] | None = None,
+    questions_only: bool = False,
+    exact: bool = False,
+    thorough: bool = False,
+) -> DedupSummary:
+    """Write the rows of `file` to `out` without their duplicates, and the duplicates to `removed`.
+
+    With `against`, a row goes when that file asks its question: a check for leaks into training data or
+    prompts. The check fails if there is a leak and no `out` to write the clean rows to.
+    `questions_only` ignores answers, `exact` merges only repeats of the same text, and `thorough` has the
+    embedding model check every doubtful pair however long that takes. It needs no workspace.
+    """
+    file, out, removed, against = (
+        Path(file),
+        *(Path(path) if path else None for path in (out, removed, against)),
+    )
+    _check_paths(file, out, removed, against)
+    settings = workspace.config.dedup.model_copy() if workspace else DedupSettings()
+    settings.match = "text" if exact else settings.match
+    settings.model_checks = 10**9 if thorough else settings.model_checks
+
+    with progress.task(f"Reading {file.name}"):
+        sheet = read_sheet(file, columns or {}, answers=not (questions_only or against))
+        other = _read_other(against, columns or {}) if against else None
+    search, found = _search(sheet, other, settings)
+    pairs = {
+        row: RowPair(
+            row=sheet.rows[row].number,
+            duplicate_of=(other or sheet).rows[duplicate.of].number,
+            similarity=duplicate.similarity,
+            question=sheet.questions[row],
+            duplicate_of_question=(other or sheet).questions[duplicate.of],
+        )
+        for row, duplicate in found.items()
+    }
+    gone = {row: pair for row, pair in pairs.items() if not found[row].conflict}
+    if not other:
+        for row in gone:
+            sheet.absorb(found[row].of, row)
+    _write(sheet, gone, out, removed)
+
+    summary = DedupSummary(
+        rows=len(sheet.rows),
+        kept=len(sheet.rows) - len(gone),
+        removed=len(gone),
+        out=str(out) if out else None,
+        against=str(against) if against else None,
+        examples=sorted(gone.values(), key=lambda pair: pair.similarity)[:_EXAMPLES],
+        conflicts=[pair for row, pair in pairs.items() if row not in gone],
+        status="failed" if gone and not out else "done",
+        notes=_notes(sheet, search),
+    )
+    if gone and not removed:
+        summary.next = "add --removed FILE to see every removed row beside its match"
+    return summary
+
+
+def _check_paths(file: Path, out: Path | None, removed: Path | None, against: Path | None) -> None:
+    if not (out or against):
+        raise InputError("Say where the kept rows go: --out FILE. Or check for leaks with --against FILE.")
+    taken = {path.resolve(): f"the input {path}" for path in (file, against) if path}
+    for option, path in (("--out", out), ("--removed", removed)):
+        if path:
+            check_writable(path)
+            if path.resolve() in taken:
+                raise InputError(f"{option} would replace {taken[path.resolve()]}. Choose another name.")
+            taken[path.resolve()] = f"the file of {option}"
+
+
+def _read_other(path: Path, columns: Mapping[str, str]) -> Sheet:
+    """The two files may or may not name their columns alike."""
+    try:
+        return read_sheet(path, columns, answers=False)
+    except InputError:
+        if not columns:
+            raise
+        return read_sheet(path, {}, answers=False)
+
+
+def _search(
+    sheet: Sheet, other: Sheet | None, settings: DedupSettings
+) -> tuple[Search, dict[int, Duplicate]]:
+    """For each row with a match, that match: a row of `other` if there is one, or else of `sheet`."""
+    ours = sorted((row for row, text in enumerate(sheet.questions) if text), key=sheet.ranks.__getitem__)
+    theirs = [row for row, text in enumerate(other.questions) if text] if other else []
+    parts = [(other or sheet, theirs), (sheet, ours)]
+    search = Search(
+        [part.questions[row] for part, rows in parts for row in rows],
+        settings,
+        details=[part.details[row] for part, rows in parts for row in rows],
+        settled=len(theirs),
+        only_settled=other is not None,
+    )
+    rows = theirs + ours
+    found = {
+        row: item._replace(of=rows[item.of]) for row, item in zip(rows, search.run(), strict=True) if item
+    }
+    return search, dict(sorted(found.items()))
+
+
+def _write(sheet: Sheet, gone: Mapping[int, RowPair], out: Path | None, removed: Path | None) -> None:
+    if out:
+        header = list(sheet.rows[0].values) if sheet.rows else []
+        write_rows(out, (row.values for n, row in enumerate(sheet.rows) if n not in gone), columns=header)
+    if removed:
+        write_rows(removed, (_removed_row(sheet, row, pair) for row, pair in gone.items()), columns=_POINTERS)
+
+
+def _removed_row(sheet: Sheet, row: int, pair: RowPair) -> dict[str, Any]:
+    values = sheet.rows[row].values.items()
+    own = {f"original_{name}" if name in _POINTERS else name: value for name, value in values}
+    return {name: getattr(pair, name) for name in _POINTERS} | own
+
+
+def _notes(sheet: Sheet, search: Search) -> list[str]:
+    notes = []
+    if empty := [row for row, text in zip(sheet.rows, sheet.questions, strict=True) if not text]:
+        notes.append(
+            f"Rows with no question were kept as they are: {len(empty):,}, the first at {empty[0].place}."
+        )
+    if search.other_languages:
+        notes.append(
+            f"Questions in neither English nor Chinese were only checked for repeats: {search.other_languages:,}."
+        )
+    if search.unchecked:
+        notes.append(
+            f"{search.unchecked:,} pairs were decided by their words alone. "
+            "--thorough has the model check them too, which finds more paraphrases and takes longer."
+        )
+    return notes
