@@ -86,6 +86,14 @@ class Traffic(Record):
     """A question less similar than this to every passage is a suspect."""
 
 
+class Sorted(Record):
+    """A case that counts under a proposed scenario in place of the one that it carries."""
+
+    id: str
+    carried: str
+    scenario: str
+
+
 class Gap(Record):
     """Something that `fill` would add cases to."""
 
@@ -102,12 +110,11 @@ class Audit(Summary):
     """The release; null for the pool."""
     cases: int
     gaps: list[Gap]
-    """Categories under their minimum, then topics under half their share; each the largest first."""
+    """Topics under half their share, then categories under their minimum; each the largest first."""
     cells: list[Cell]
     crosses: list[Cross]
     documents: list[DocumentCoverage] = Field(default_factory=list)
     untested_documents: list[str] = Field(default_factory=list)
     traffic: Traffic | None = None
-    sorted_into: dict[str, str] = Field(default_factory=dict)
-    """The proposed scenario of each case that has none of its own, by id."""
+    sorted_cases: list[Sorted] = Field(default_factory=list)
     usage: Usage = Field(default_factory=Usage)

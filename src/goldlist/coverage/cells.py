@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import get_args
 
 from goldlist.config.coverage import CoverageSettings
-from goldlist.coverage.audit import Cell, Cross, Dimension
+from goldlist.coverage.audit import Cell, Cross, Dimension, Sorted
 from goldlist.records.case import DIFFICULTIES, SOURCES, TYPES, Case
 from goldlist.stats.intervals import margin
 
@@ -77,11 +77,10 @@ def cross(cases: Sequence[Case], rows: Dimension, columns: Dimension, expected: 
     )
 
 
-def with_scenarios(cases: Iterable[Case], sorted_into: Mapping[str, str]) -> list[Case]:
-    """Give each case that has no scenario the one that it was sorted into."""
+def with_scenarios(cases: Iterable[Case], sorted_cases: Iterable[Sorted]) -> list[Case]:
+    """Give cases the scenarios that they were sorted into, unless their own has been changed since."""
+    names = {(entry.id, entry.carried): entry.scenario for entry in sorted_cases}
     return [
-        case.model_copy(update={"scenario": sorted_into[case.id]})
-        if case.scenario == UNSORTED and case.id in sorted_into
-        else case
+        case.model_copy(update={"scenario": name}) if (name := names.get((case.id, case.scenario))) else case
         for case in cases
     ]

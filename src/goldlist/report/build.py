@@ -43,16 +43,15 @@ def build_report(
     """Reads files only: no model is loaded or asked."""
     run, results = read_run(folder)
     audit = saved_audit(workspace) if workspace else None
-    for result in results:
-        if audit and result.case:
-            [result.case] = with_scenarios([result.case], audit.sorted_into)
+    cases = with_scenarios((r.case for r in results if r.case), audit.sorted_cases if audit else ())
+    for result, case in zip([result for result in results if result.case], cases, strict=True):
+        result.case = case
     outcomes = Outcomes.of(run, results)
     history = History.before(run, workspace) if workspace else History()
     words = Words(language or _language(results, workspace))
     scores = {metric: _score(outcomes, metric) for metric in outcomes.metrics}
     change = _chosen_change(against, outcomes) if against else history.change(outcomes)
     lone: Literal["first", "alone"] = "first" if workspace else "alone"
-    cases = [result.case for result in results if result.case]
     report = Report(
         language=words.language,
         run=run,

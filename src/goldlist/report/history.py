@@ -47,7 +47,10 @@ class History:
     @classmethod
     def before(cls, run: Run, workspace: Workspace) -> "History":
         runs, briefs, notes = [], [], []
-        earlier = _earlier_runs(run, workspace)
+        try:
+            earlier = _earlier_runs(run, workspace)
+        except InputError as error:
+            return cls(notes=[f"The earlier runs could not be read: {error}"])
         alike = [(folder, other) for folder, other in earlier if not judge_mismatch(other, run)]
         for folder, other in alike:
             try:

@@ -1,0 +1,133 @@
+"""Names groups of questions by their key terms, or through a language model."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from pydantic import BaseModel, Field, create_model
+
+from goldlist.curation.dedup.wordlists import FUNCTION_WORDS
+from goldlist.llm import Llm, Prompts, ReplyError, Request, each, fence
+from goldlist.text import UNSPACED, fold
+
+_CLAUSE = re.compile(rf"([{UNSPACED}]+)|[^\W\d_{UNSPACED}]+(?:[ '’-][^\W\d_{UNSPACED}]+)*")
+_PARTICLES = {"up", "out", "off"}
+_FILLERS = FUNCTION_WORDS | {
+    "am",
+    "are",
+    "were",
+    "been",
+    "does",
+    "has",
+    "me",
+    "want",
+    "need",
+    "like",
+    "tell",
+    "help",
+    "able",
+    "use",
+}
+_CHINESE_FILLERS = re.compile(
+    "为什么|什么|怎么样?|如何|哪里|哪些|多少|多久|可以|能不能|请问|一下|没有|[的了吗呢吧啊我你是在和]"
+)
+_TERMS = 2
+_CHANCE = 0.5  # Taken off each count, since a phrase that occurs once says little.
+_LONGER_IS_BETTER = 0.4
+_PER_REQUEST = 30
+_EXAMPLES_SENT = 6
+_EXAMPLE_LENGTH = 200
+
+
+def key_term_names(groups: Sequence[Sequence[str]], examples: Sequence[Sequence[str]]) -> list[str]:
+    """Distinct names made of what is common in a group and rare outside it.
+
+    Only phrases of the group's `examples` are used: those are fully redacted, and the groups may not be.
+    """
+    inside = [Counter(phrase for text in group for phrase in set(_phrases(text))) for group in groups]
+    everywhere: Counter[str] = Counter()
+    for counts in inside:
+        everywhere.update(counts)
+    total = sum(map(len, groups))
+    names: list[str] = []
+    for counts, shown in zip(inside, examples, strict=True):
+        worth = {
+            phrase: (counts[phrase] - _CHANCE)
+            * math.log(1 + total / everywhere[phrase])
+            * (1 + _LONGER_IS_BETTER * _extra(phrase))
+            for text in shown
+            for phrase in _phrases(text)
+            if phrase in counts
+        }
+        terms = _distinct_terms(sorted(worth, key=lambda phrase: -worth[phrase]))
+        options = [", ".join(terms[:size]) or shown[0][:40] for size in (_TERMS, _TERMS + 1)]
+        names.append(next((name for name in options if name not in names), options[0]))
+    return numbered(names)
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """A name that recurs gets a number."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        seen[name] += 1
+        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return distinct
+
+
+async def model_names(llm: Llm, prompts: Prompts, examples: Sequence[Sequence[str]]) -> list[str | None]:
+    """None for the groups of a request that failed."""
+    batches = [examples[start : start + _PER_REQUEST] for start in range(0, len(examples), _PER_REQUEST)]
+    replies = await each(llm.ask(_request(prompts, batch)) for batch in batches)
+    names: list[str | None] = []
+    for batch, reply in zip(batches, replies, strict=True):
+        given = [""] * len(batch) if isinstance(reply, ReplyError) else reply.model_dump()["names"]
+        names += [" ".join(name.split()) or None for name in given]
+    return names
+
+
+def _request(prompts: Prompts, batch: Sequence[Sequence[str]]) -> Request[BaseModel]:
+    schema = create_model(
+        "TopicNames", names=(list[str], Field(min_length=len(batch), max_length=len(batch)))
+    )
+    topics = [
+        fence("topic", "\n".join(text[:_EXAMPLE_LENGTH] for text in texts[:_EXAMPLES_SENT]), number=number)
+        for number, texts in enumerate(batch, start=1)
+    ]
+    return Request(prompts.text("coverage/names.md"), "\n".join(topics), schema)
+
+
+def _phrases(text: str) -> Iterator[str]:
+    """One to three words, or two to four characters, with no filler at either end."""
+    for clause in _CLAUSE.finditer(_CHINESE_FILLERS.sub("|", fold(text))):
+        if run := clause.group(1):
+            yield from (run[at : at + size] for size in (4, 3, 2) for at in range(len(run) - size + 1))
+            continue
+        words = clause.group().split()
+        content = [word not in _FILLERS and len(word) > 1 and not {"'", "’"} & set(word) for word in words]
+        for first in (at for at, useful in enumerate(content) if useful):
+            for last in range(first, min(first + 3, len(words))):
+                if content[last] or (last == first + 1 and words[last] in _PARTICLES):
+                    yield " ".join(words[first : last + 1])
+
+
+def _units(phrase: str) -> list[str]:
+    """Its characters where a script has no spaces, else the stems of its words."""
+    return (
+        list(phrase) if re.match(f"[{UNSPACED}]", phrase) else [word[:4] for word in re.split("[ -]", phrase)]
+    )
+
+
+def _extra(phrase: str) -> int:
+    """How much longer it is than the shortest kind of phrase."""
+    return len(phrase) - 2 if re.match(f"[{UNSPACED}]", phrase) else phrase.count(" ")
+
+
+def _distinct_terms(phrases: Sequence[str]) -> list[str]:
+    terms, used = [], set[str]()
+    for phrase in phrases:
+        if used.isdisjoint(units := _units(phrase)):
+            terms.append(phrase)
+            used.update(units)
+    return terms

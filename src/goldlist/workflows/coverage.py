@@ -1,0 +1,173 @@
+"""The `coverage` command."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from goldlist.config.models import LOCAL
+from goldlist.coverage.audit import Audit, Cell, Gap, Sorted
+from goldlist.coverage.cells import CROSSES, UNSORTED, Minimums, count_cells, cross, minimums, with_scenarios
+from goldlist.coverage.documents import document_coverage
+from goldlist.coverage.saved import save_audit
+from goldlist.errors import InputError
+from goldlist.records.case import Case
+from goldlist.releases import select_cases
+from goldlist.workflows.session import Session
+from goldlist.workspace import Workspace
+from goldlist.workspace.files import read_record, write_record
+
+if TYPE_CHECKING:
+    from goldlist.coverage.scenarios import Sorter
+    from goldlist.workflows.survey import Survey
+
+
+async def coverage(
+    workspace: Workspace,
+    *,
+    version: str | None = None,
+    draft: bool = False,
+    check: bool = False,
+    confirm: bool = False,
+    name_topics: bool = False,
+    max_usd: float | None = None,
+) -> Audit:
+    """Audit a list against the minimums, the documents and the log.
+
+    The list is the pool (`draft`, the default) or the release `version`, where `latest` is the newest. With
+    `check` the status is `failed` when there is a gap. No language model is asked, unless `confirm` has the
+    writer read the documents for each suspected blind spot, or `name_topics` has it name the topics.
+    """
+    config = workspace.config
+    if version and draft:
+        raise InputError("Give a version or --draft, not both.")
+    if (confirm or name_topics) and not config.logs.files:
+        raise InputError("Topics and blind spots come from a log. Set logs.files in goldlist.toml.")
+    if confirm and not config.corpus.path:
+        raise InputError("Blind spots need the documents. Set corpus.path in goldlist.toml.")
+    if name_topics and config.models.writer == LOCAL:
+        raise InputError("Naming topics needs a language model. Set models.writer in goldlist.toml.")
+    selection = select_cases(workspace, None if version == "latest" else version, draft=not version)
+    async with Session(workspace, max_usd=max_usd) as session:
+        auditor = await Auditor.start(session, selection.cases, name_topics=name_topics)
+        audit = await auditor.audit(selection.cases)
+        if auditor.survey and audit.traffic and config.corpus.path:
+            found = await auditor.survey.blind_spots(selection.cases, confirm)
+            audit.traffic.blind_spots, audit.traffic.blind_threshold = found
+        stopped = session.gateway.stopped
+        audit.version, audit.usage = selection.version, session.gateway.usage
+    audit.notes = auditor.notes + ([f"The model was not asked everything: {stopped}"] if stopped else [])
+    audit.status = "failed" if check and audit.gaps else "incomplete" if stopped else "done"
+    audit.next = "goldlist fill --dry-run" if audit.gaps else None
+    save_audit(workspace, audit)
+    return audit
+
+
+@dataclass(frozen=True)
+class Auditor:
+    """What any list of this workspace is measured against."""
+
+    session: Session
+    survey: "Survey | None"
+    sorter: "Sorter | None"
+    """For the proposed scenarios that are in force."""
+    remarks: list[str]
+
+    @classmethod
+    async def start(cls, session: Session, cases: Sequence[Case], *, name_topics: bool = False) -> "Auditor":
+        """Reads the log, and once proposes scenarios, unless the settings or the cases name their own."""
+        session.query_languages |= {case.language for case in cases}
+        path, named = session.workspace.root / "data" / "scenarios.json", session.config.coverage.scenarios
+        survey, remarks = _survey(session, name_topics), []
+        if not survey and not path.exists():
+            return cls(session, None, None, remarks)
+        from goldlist.coverage.scenarios import Proposal, Sorter
+
+        if survey and not named and not path.exists() and 2 * len(_unsorted(session, cases)) > len(cases):
+            proposal = Proposal(scenarios=await survey.propose_scenarios())
+            write_record(path, proposal)
+            remarks.append(
+                f"Proposed {len(proposal.scenarios)} scenarios from the log. They stay as they are in "
+                "data/scenarios.json: rename them there, or set coverage.scenarios."
+            )
+        proposed = read_record(path, Proposal).scenarios if path.exists() else []
+        in_force = [scenario for scenario in proposed if not named or scenario.name in named]
+        return cls(session, survey, Sorter(in_force, session.embedder) if in_force else None, remarks)
+
+    @property
+    def notes(self) -> list[str]:
+        skipped = self.session.corpus.notes if self.session.config.corpus.path else []
+        return [*self.remarks, *(self.survey.notes if self.survey else []), *skipped]
+
+    async def audit(self, cases: Sequence[Case]) -> Audit:
+        sorted_cases = self._sort(cases)
+        counted = with_scenarios(cases, sorted_cases)
+        wanted = self._minimums(counted)
+        cells = count_cells(counted, wanted)
+        traffic = await self.survey.compare(cases) if self.survey else None
+        documents = document_coverage(cases, self.session.corpus) if self.session.config.corpus.path else []
+        topics = [topic for topic in traffic.topics if topic.missing] if traffic else []
+        return Audit(
+            cases=len(cases),
+            gaps=[
+                *(
+                    Gap(dimension="topic", value=t.name, cases=len(t.cases), missing=t.missing)
+                    for t in topics
+                ),
+                *_gaps(cells),
+            ],
+            cells=cells,
+            crosses=[cross(counted, rows, columns, wanted) for rows, columns in CROSSES],
+            documents=documents,
+            untested_documents=[document.doc for document in documents if not document.cases],
+            traffic=traffic,
+            sorted_cases=sorted_cases,
+        )
+
+    def short_cells(self, cases: Sequence[Case]) -> list[Gap]:
+        counted = with_scenarios(cases, self._sort(cases))
+        return _gaps(count_cells(counted, self._minimums(counted)))
+
+    def _sort(self, cases: Sequence[Case]) -> list[Sorted]:
+        if not self.sorter:
+            return []
+        from goldlist.workflows.survey import embed_cases
+
+        loose = [case for case in _unsorted(self.session, cases) if case.scenario not in self.sorter.names]
+        names = self.sorter.sort(embed_cases(self.session, loose))
+        return [
+            Sorted(id=case.id, carried=case.scenario, scenario=name or UNSORTED)
+            for case, name in zip(loose, names, strict=True)
+        ]
+
+    def _minimums(self, cases: Sequence[Case]) -> Minimums:
+        config = self.session.config
+        carried = {case.scenario for case in cases} - {UNSORTED}
+        return minimums(
+            config.coverage,
+            types=[name for name, share in config.synthesis.shares.items() if share],
+            scenarios=config.coverage.scenarios or [*(self.sorter.names if self.sorter else ()), *carried],
+            languages=self.session.corpus.languages if config.corpus.path else (),
+        )
+
+
+def _survey(session: Session, name_topics: bool) -> "Survey | None":
+    if not session.config.logs.files:
+        return None
+    from goldlist.workflows.survey import Survey
+
+    return Survey(session, name_by_model=name_topics)
+
+
+def _unsorted(session: Session, cases: Sequence[Case]) -> list[Case]:
+    """The cases with no scenario, or only the name of their document's folder in place of one."""
+    stand_ins = {UNSORTED}
+    if session.config.corpus.path and not session.config.coverage.scenarios:
+        from goldlist.synthesis.scenarios import Scenarios
+
+        stand_ins.update(Scenarios([], session.corpus, session.embedder).parts.values())
+    return [c for c in cases if c.scenario == UNSORTED or (c.source != "expert" and c.scenario in stand_ins)]
+
+
+def _gaps(cells: Sequence[Cell]) -> list[Gap]:
+    short = sorted((cell for cell in cells if cell.missing), key=lambda cell: -cell.missing)
+    return [Gap(dimension=c.dimension, value=c.value, cases=c.cases, missing=c.missing) for c in short]

@@ -1,0 +1,78 @@
+from collections import Counter
+
+from goldlist.review.state import standings
+from goldlist.workspace.pool import add_cases, editing_pool, read_pool
+from tests.coverage.shop import DOCS, NO_MINIMUMS, case, open_shop
+
+WRITER = {"writer": "anthropic:claude-sonnet-5-6"}
+
+
+def test_a_neglected_topic_gets_real_questions_for_review(make_workspace, cli, llm_server):
+    workspace = open_shop(make_workspace, models=WRITER)
+    before = read_pool(workspace)
+    summary = cli("fill", "--json")
+    added = read_pool(workspace)[len(before) :]
+    assert read_pool(workspace)[: len(before)] == before
+    assert summary["sampled"] == len(added) >= sum(gap["missing"] for gap in summary["gaps"])
+    assert all("gift card" in new.question and new.labelled for new in added)
+    assert {(new.source, new.weight) for new in added} == {("log", 0)}
+    assert {standing.status for standing in standings(workspace, added).values()} == {"pending"}
+    cli("coverage", "--check")
+    asked = len(llm_server.calls)
+    assert ("No gaps" in cli("fill"), len(llm_server.calls)) == (True, asked)
+
+
+def test_a_dry_run_spends_and_adds_nothing(make_workspace, cli, llm_server):
+    workspace = open_shop(make_workspace, models=WRITER, coverage={**NO_MINIMUMS, "min_type": 1})
+    before = read_pool(workspace)
+    summary = cli("fill", "--dry-run", "--json")
+    assert (summary["sampled"] > 0, summary["written"], summary["usage"]["usd"] > 0) == (True, 5, True)
+    assert (read_pool(workspace), llm_server.calls) == (before, [])
+
+
+def test_exactly_the_missing_cells_are_written(make_workspace, cli, llm_server):
+    shares = {"factual": 1, "operational": 1}
+    workspace = make_workspace(
+        DOCS, models=WRITER, synthesis={"shares": shares}, coverage={**NO_MINIMUMS, "min_type": 2}
+    )
+    add_cases(workspace, [case("When is a refund paid?", "refunds.md")])
+    assert cli("fill", "--json")["written"] == 3
+    assert Counter(new.type for new in read_pool(workspace)) == {"factual": 2, "operational": 2}
+
+
+def test_untested_documents_get_a_case_only_when_named(make_workspace, cli, llm_server):
+    workspace = make_workspace(
+        DOCS, models=WRITER, synthesis={"shares": {"factual": 1}}, coverage=NO_MINIMUMS
+    )
+    add_cases(workspace, [case("When is a refund paid?", "refunds.md")])
+    assert cli("fill", "--json")["written"] == 0
+    assert cli("fill", "--only", "doc", "--json")["written"] == 2
+    assert cli("coverage", "--json")["untested_documents"] == []
+    assert "no kind of gap" in cli("fill", "--only", "topics", status=2)
+
+
+def test_a_retired_question_does_not_come_back(make_workspace, cli, llm_server):
+    workspace = open_shop(make_workspace, models=WRITER)
+    cli("fill")
+    with editing_pool(workspace) as pool:
+        retired = [new for new in pool.values() if "gift card" in new.question]
+        for new in retired:
+            new.retired = "out of scope"
+    summary = cli("fill", "--json", status=3)
+    assert summary["sampled"] <= 8 - len(retired)
+    assert [new for new in read_pool(workspace) if new.retired] == retired
+
+
+def test_the_spend_cap_leaves_the_gap_for_the_next_fill(make_workspace, cli, llm_server):
+    workspace = open_shop(make_workspace, models=WRITER)
+    assert cli("fill", "--max-usd", 0.00001, "--json", status=3)["remaining"]
+    cli("fill")
+    assert all(new.labelled for new in read_pool(workspace))
+
+
+def test_what_the_local_writer_cannot_write_stays_open(make_workspace, cli):
+    workspace = make_workspace(
+        DOCS, synthesis={"shares": {"multi_hop": 1}}, coverage={**NO_MINIMUMS, "min_type": 1}
+    )
+    add_cases(workspace, [case("When is a refund paid?", "refunds.md")])
+    assert "cannot write multi_hop" in cli("fill", status=3)

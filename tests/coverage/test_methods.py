@@ -1,0 +1,84 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from goldlist.coverage.audit import Gap
+from goldlist.coverage.blind_spots import threshold
+from goldlist.coverage.naming import key_term_names
+from goldlist.coverage.planning import cells_for
+from goldlist.coverage.topics import NOWHERE, TopicMap
+from goldlist.records.case import DIFFICULTIES, TYPES
+from goldlist.synthesis.cells import aims
+
+
+def gap(dimension, value, missing):
+    return Gap(dimension=dimension, value=value, cases=0, missing=missing)
+
+
+def test_one_question_closes_several_gaps():
+    gaps = [gap("difficulty", "hard", 3), gap("type", "multi_hop", 3), gap("scenario", "billing", 2)]
+    cells = cells_for(gaps, TYPES)
+    assert [(c.type, c.difficulty, c.scenario) for c in cells] == [
+        ("multi_hop", "hard", s) for s in ("billing", "billing", None)
+    ]
+
+
+@settings(derandomize=True, max_examples=60)
+@given(
+    *(
+        st.dictionaries(st.sampled_from(names), st.integers(1, 12))
+        for names in (TYPES, DIFFICULTIES, ["a", "b"])
+    )
+)
+def test_cells_add_up_to_exactly_what_is_missing(types, difficulties, scenarios):
+    wanted = {"type": types, "difficulty": difficulties, "scenario": scenarios}
+    cells = cells_for(
+        [gap(d, value, n) for d, counts in wanted.items() for value, n in counts.items()], TYPES
+    )
+    for dimension, counts in wanted.items():
+        assert Counter(filter(None, (getattr(cell, dimension) for cell in cells))) == counts
+    assert all(cell.difficulty in aims(cell.type) for cell in cells if cell.type and cell.difficulty)
+
+
+def test_the_threshold_misfiles_the_stated_share():
+    chance = np.random.default_rng(0)
+    assert np.mean([threshold(chance.random(99), 0.05) for _ in range(500)]) == pytest.approx(0.05, abs=0.004)
+
+
+def test_topics_are_owed_their_share_of_traffic():
+    axes = np.eye(4, dtype=np.float32)
+    topics = TopicMap(axes[:3], np.array([50.0, 30.0, 20.0]), axes[:3])
+    cases = axes[[0] * 14 + [1] * 4 + [3] * 2]
+    assert topics.place(cases)[-1] == NOWHERE
+    assert topics.missing(topics.counts(cases), 20).tolist() == [0, 0, 4]
+    added = topics.plan(axes[[0] * 16 + [1] * 3 + [3]])
+    assert added.tolist() == [0, 4, 4]
+
+
+@pytest.mark.parametrize(
+    ("groups", "starts"),
+    [
+        (
+            [["How do I top up?", "My top up failed"], ["Where is my virtual card?", "Get a virtual card"]],
+            ["top up", "virtual card"],
+        ),
+        (
+            [["怎么申请退款？", "退款多久到账", "我的退款呢"], ["如何修改收货地址", "收货地址写错了"]],
+            ["退款", "收货地址"],
+        ),
+        (
+            [["Wie lautet die Rückgabefrist?", "Rückgabefrist verpasst"], ["404", "404?"]],
+            ["rückgabefrist", "404"],
+        ),
+    ],
+)
+def test_names_are_the_terms_that_set_a_group_apart(groups, starts):
+    assert [name.split(", ")[0] for name in key_term_names(groups, groups)] == starts
+
+
+def test_a_name_holds_nothing_that_redaction_took_out_and_never_recurs():
+    groups = [["Varga refund", "Varga refund late"]] * 2
+    assert key_term_names(groups, [["Doe refund"]] * 2) == ["refund", "refund (2)"]
