@@ -135,5 +135,6 @@ def search_text(passage: Passage) -> str:
 
 
 def query_of(case: Case) -> str:
-    """The question after the user's earlier turns, which a follow-up needs to make sense."""
-    return "\n".join([*(turn.content for turn in case.history if turn.role == "user"), case.question])
+    """The question after the user's last two turns, which a follow-up needs to make sense."""
+    earlier = [turn.content for turn in case.history if turn.role == "user"]
+    return " ".join([*earlier[-2:], case.question])

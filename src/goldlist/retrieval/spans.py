@@ -17,7 +17,7 @@ _SHORT_QUOTE = 12
 _LONG_QUOTE = 400
 """A quote with more characters is a passage and not a fact, so half of it is enough."""
 _TELLING_PIECE = 12
-_HEADER_LINES = 4
+_HEADER_LINES = 6
 
 
 class _Forms(NamedTuple):

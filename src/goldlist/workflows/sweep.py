@@ -15,7 +15,7 @@ from goldlist.records.document import Hit
 from goldlist.records.run import Context
 from goldlist.releases import select_cases
 from goldlist.retrieval import Retriever, build_retriever
-from goldlist.retrieval.retriever import query_of
+from goldlist.retrieval.retriever import query_of, search_text
 from goldlist.retrieval.spans import SPAN_METRICS, span_scores
 from goldlist.stats.intervals import Interval, mean_interval
 from goldlist.stats.paired import Difference, paired_difference
@@ -167,7 +167,7 @@ def _usable(cases: list[Case], session: Session) -> tuple[list[Case], list[str]]
 
 def _score(settings: RetrievalSettings, cases: list[Case], found: list[list[Hit]]) -> _Trial:
     contexts = [
-        [Context(text=hit.passage.text, doc=hit.passage.doc) for hit in hits[: settings.top_k]]
+        [Context(text=search_text(hit.passage), doc=hit.passage.doc) for hit in hits[: settings.top_k]]
         for hits in found
     ]
     scores = [
