@@ -25,6 +25,10 @@ class Assignment:
     """Set when the question has to belong to this scenario."""
     asked: tuple[str, ...] = ()
     """Questions already written from these passages, accepted or not. Ask something else."""
+    variant: str | None = None
+    """The trick of an adversarial question, or the tool that a tool_use question needs."""
+    number: int = 0
+    """Sets apart assignments that are otherwise alike."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,8 @@ class Draft:
     criteria: tuple[str, ...] = ()
     history: tuple[Turn, ...] = ()
     tool_calls: tuple[ToolCall, ...] = ()
+    rewording: str = ""
+    """For an unanswerable question: how the documents would word an answer. They are searched for it too."""
     doubts: tuple[str, ...] = ()
     """Why a reviewer should look closely."""
 
@@ -61,6 +67,10 @@ class Fault:
     reason: str
     """A short code, such as `unsuitable_passage`, `unsupported` or `answerable`."""
     detail: str = ""
+
+
+STOPPED = "stopped"
+"""The reason of a fault that says nothing about the item: the model takes no more requests."""
 
 
 @dataclass(frozen=True)

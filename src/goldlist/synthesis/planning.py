@@ -1,0 +1,238 @@
+"""Chooses the passages for each question, before anything is spent.
+
+The document with the fewest cases goes first, whatever its size, and within it the unused passage that
+best suits the type. Only the documents that come up are split and scored.
+"""
+
+import math
+import random
+from bisect import insort
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from goldlist.corpus import Corpus, is_informative
+from goldlist.records.case import Case, Span
+from goldlist.records.document import Passage
+from goldlist.synthesis.cells import Cell, aims
+from goldlist.synthesis.evidence import apart, overlaps, places
+from goldlist.synthesis.finding import Finder
+from goldlist.synthesis.protocols import Assignment, Writer
+from goldlist.synthesis.scenarios import GENERAL, Scenarios
+from goldlist.synthesis.suitability import fit, stretches
+from goldlist.text import sentences, terms
+
+TRICKS = ("false_premise", "boundary", "injection", "contradiction")
+VOICES = (
+    "a short, plain question",
+    "first person, with a line about their situation",
+    "a few keywords, as typed into a search box",
+    "a newcomer who does not know the right terms",
+    "something went wrong or surprised them",
+    "an experienced user checking a detail",
+    "a short, casual chat message",
+)
+
+# A choice costs the cases that its document has, plus these.
+_POOR_FIT = 2.5
+_REUSE = 3.0
+_PER_RANK = 0.15
+
+_GOOD_ENOUGH = 0.5
+_DOCUMENTS_COMPARED = 40
+_SCENARIO_PASSAGES = 80
+_NEIGHBOURS = 12
+_MOST_SHARED_TERMS = 0.5
+_SHOWN_AS_ASKED = 6
+
+
+class Planner:
+    def __init__(
+        self,
+        corpus: Corpus,
+        writer: Writer,
+        finder: Finder,
+        scenarios: Scenarios,
+        *,
+        existing: Sequence[Case] = (),
+        seed: int = 0,
+        tools: Sequence[str] = (),
+        join: bool = True,
+        voices: Sequence[str] = VOICES,
+    ) -> None:
+        """`join` lets short passages be joined; `voices` vary the wording where no real queries do."""
+        self._corpus, self._writer, self._finder, self._scenarios = corpus, writer, finder, scenarios
+        self._tools, self._join, self._voices = tools, join, voices
+        self._random = random.Random(f"{seed} {len(existing)}")
+        self._turns = Counter(case.type for case in existing if case.source == "synthetic")
+        self._covered: dict[str, list[tuple[Span, str]]] = defaultdict(list)
+        self._asked: dict[Passage | str, list[str]] = defaultdict(list)
+        self._cases: Counter[str] = Counter()
+        for case in existing:
+            self._cases.update({span.doc for span in places(case)})
+            for span in places(case):
+                self._covered[span.doc].append((span, case.question))
+            for call in case.tool_calls:
+                self._asked[call.name].append(case.question)
+        self._uses: Counter[Passage] = Counter()
+        self._unsuitable: set[tuple[Passage, str]] = set()
+        self._passages: dict[str, list[Passage]] = {}
+        self._fits: dict[tuple[Passage, str], float] = {}
+        self._about: dict[str, list[Passage]] = {}
+        # Among documents with equally many cases, a longer one is likelier to come first.
+        self._luck = {
+            doc: self._random.expovariate(math.sqrt(min(len(document.text), 10_000) + 1))
+            for doc, document in sorted(corpus.documents.items())
+        }
+        self._queue = sorted(self._luck, key=self._turn_of)
+
+    def can_write(self, cell: Cell) -> bool:
+        """Whether the writer supports the cell's type, in its language and in that of some document."""
+        document = self._corpus.documents.get(cell.doc or "")
+        languages = {document.language} if document else self._corpus.languages
+        return any(self._supports(cell, language) for language in languages)
+
+    def assign(self, cell: Cell) -> Assignment | None:
+        """None when no passage is left that could carry the cell."""
+        type = cell.type or "factual"
+        turn = self._turns[type]
+        variants = {"adversarial": TRICKS, "tool_use": self._tools, "multi_turn": (), "multi_hop": ()}.get(
+            type, self._voices
+        )
+        variant = variants[turn % len(variants)] if variants else None
+        if type == "tool_use":
+            passages: tuple[Passage, ...] = ()
+            languages = Counter(document.language for document in self._corpus.documents.values())
+            language = languages.most_common(1)[0][0]
+        elif passages := self._choose(cell, type, "boundary" if variant == "boundary" else type):
+            language = passages[0].language
+        else:
+            return None
+        self._turns[type] += 1
+        self._uses.update(passages)
+        self._count(passages, 1)
+        asked = [question for source in passages or [str(variant)] for question in self._asked[source]]
+        return Assignment(
+            type,
+            passages,
+            cell.language or language,
+            cell.difficulty or aims(type)[turn % len(aims(type))],
+            cell.scenario,
+            tuple(asked[-_SHOWN_AS_ASKED:]),
+            variant,
+            self._turns.total(),
+        )
+
+    def learn(self, assignment: Assignment, question: str | None, *, kept: bool) -> None:
+        """Hear how an assignment ended. A passage that gave no question is not tried for that type again."""
+        if question:
+            for source in assignment.passages or [str(assignment.variant)]:
+                self._asked[source].append(question)
+        elif assignment.passages:
+            self._unsuitable.add((assignment.passages[0], assignment.type))
+        if not kept:
+            # The document still counts as tried, or one that yields nothing would always be next.
+            self._count(assignment.passages, -0.4)
+
+    def _choose(self, cell: Cell, type: str, kind: str) -> tuple[Passage, ...]:
+        while first := self._cheapest(cell, type, kind):
+            if type != "multi_hop":
+                return (first,)
+            if second := self._partner(first):
+                return first, second
+            self._unsuitable.add((first, type))
+            if sum(failed == type for _, failed in self._unsuitable) > 50 + 10 * self._turns[type]:
+                break
+        return ()
+
+    def _cheapest(self, cell: Cell, type: str, kind: str) -> Passage | None:
+        best, lowest = None, math.inf
+        for base, passages in islice(self._shelves(cell, type), _DOCUMENTS_COMPARED):
+            if base + _GOOD_ENOUGH > lowest and not cell.scenario:
+                break
+            for passage in passages:
+                cost = base + _REUSE * self._uses[passage] + _POOR_FIT * (1 - self._fit(passage, kind))
+                if cost < lowest:
+                    best, lowest = passage, cost
+        return best
+
+    def _shelves(self, cell: Cell, type: str) -> Iterator[tuple[float, list[Passage]]]:
+        """Passages that are open to the cell, in groups, each with what choosing from it costs."""
+        groups: Iterable[tuple[float, str, list[Passage] | None]]
+        if cell.doc:
+            groups = [(0, cell.doc, None)] if cell.doc in self._corpus.documents else []
+        elif cell.scenario in self._scenarios.parts.values() and not self._scenarios.named:
+            groups = ((0, doc, None) for doc in self._queue if self._scenarios.parts.get(doc) == cell.scenario)
+        elif cell.scenario and cell.scenario != GENERAL:
+            groups = ((rank * _PER_RANK, hit.doc, [hit]) for rank, hit in enumerate(self._on(cell.scenario)))
+        else:
+            groups = ((0, doc, None) for doc in self._queue)
+        native = cell.language in self._corpus.languages and not (cell.doc or cell.scenario)
+        for cost, doc, passages in groups:
+            language = self._corpus.documents[doc].language
+            if self._supports(cell, language) and (language == cell.language or not native):
+                if usable := [passage for passage in passages or self._of(doc) if self._is_open(passage, type)]:
+                    yield cost + self._cases[doc], usable
+
+    def _partner(self, first: Passage) -> Passage | None:
+        """One of a few keyword neighbours: related, but not a restatement, and best if `first` names it."""
+        own = set(terms(first.text))
+        best, highest = None, -math.inf
+        for rank, hit in enumerate(self._finder.by_terms([first.text], _NEIGHBOURS)[0]):
+            other = self._holding(hit)
+            if not other or other.language != first.language or not apart(first, other):
+                continue
+            theirs, title = set(terms(other.text)), set(terms(" ".join(hit.headings[-1:])))
+            if own == theirs:
+                continue
+            shared = len(own & theirs) / min(len(own), len(theirs))
+            score = self._fit(other, "multi_hop") + (other.doc != first.doc) / 2 - rank / _NEIGHBOURS
+            score += len(title & own) / max(len(title), 2) - self._uses[other] - 2 * (shared > _MOST_SHARED_TERMS)
+            if score > highest:
+                best, highest = other, score
+        return best
+
+    def _on(self, scenario: str) -> list[Passage]:
+        if scenario not in self._about:
+            query = [scenario.replace("_", " ")]
+            hits = self._finder.by_terms(query, _SCENARIO_PASSAGES)[0]
+            if len(hits) < _SCENARIO_PASSAGES / 4:
+                hits = self._finder.search(query, _SCENARIO_PASSAGES // 2)[0]
+            self._about[scenario] = list(dict.fromkeys(filter(None, map(self._holding, hits))))
+        return self._about[scenario]
+
+    def _of(self, doc: str) -> list[Passage]:
+        if doc not in self._passages:
+            split = self._corpus.passages_of(doc)
+            found = stretches(self._corpus.documents[doc], split) if self._join else [*filter(is_informative, split)]
+            for passage in found:
+                self._asked[passage] = [asked for span, asked in self._covered[doc] if overlaps(span, passage)]
+                self._uses[passage] = len(self._asked[passage])
+            self._random.shuffle(found)
+            self._passages[doc] = found
+        return self._passages[doc]
+
+    def _holding(self, hit: Passage) -> Passage | None:
+        return next((passage for passage in self._of(hit.doc) if overlaps(passage, hit)), None)
+
+    def _is_open(self, passage: Passage, type: str) -> bool:
+        """A passage can carry about two questions a sentence."""
+        uses = self._uses[passage]
+        return (passage, type) not in self._unsuitable and (uses < 4 or uses < 2 * len(sentences(passage.text)))
+
+    def _supports(self, cell: Cell, language: str) -> bool:
+        return all(self._writer.supports(cell.type or "", code) for code in (language, cell.language or language))
+
+    def _fit(self, passage: Passage, kind: str) -> float:
+        if (passage, kind) not in self._fits:
+            self._fits[passage, kind] = fit(passage, kind)
+        return self._fits[passage, kind]
+
+    def _count(self, passages: Iterable[Passage], change: float) -> None:
+        for doc in dict.fromkeys(passage.doc for passage in passages):
+            self._queue.remove(doc)
+            self._cases[doc] += change
+            insort(self._queue, doc, key=self._turn_of)
+
+    def _turn_of(self, doc: str) -> tuple[float, float]:
+        return self._cases[doc], self._luck[doc]

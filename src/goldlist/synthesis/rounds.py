@@ -1,0 +1,216 @@
+"""Writes, checks and tops up until each cell has its count or the budget is spent.
+
+A round's assignments are cut into lanes that run at once, each writing and then checking its own. What a
+request holds never depends on timing, so a rerun asks the same and is answered from the store.
+"""
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from goldlist import progress
+from goldlist.llm import each
+from goldlist.records.case import Case, Rejection
+from goldlist.synthesis.cells import Cell
+from goldlist.synthesis.checks import source_of, to_case
+from goldlist.synthesis.finding import Finder
+from goldlist.synthesis.planning import Planner
+from goldlist.synthesis.protocols import STOPPED, Assignment, Candidate, Checker, Draft, Fault, Writer
+from goldlist.synthesis.scenarios import Scenarios
+from goldlist.synthesis.tools import Tool
+
+if TYPE_CHECKING:
+    from goldlist.curation.dedup import CaseIndex
+
+_FEWEST_ROUNDS = 8
+_MOST_COPIES = 4
+# A cell of one or two cases may borrow attempts, so that bad luck alone does not leave it short.
+_BORROWED_CASES = 2
+
+
+@dataclass
+class Attempt:
+    """One assignment on its way to a case."""
+
+    cell: Cell
+    assignment: Assignment
+    draft: Draft | None = None
+    case: Case | None = None
+    fault: Fault | None = None
+
+
+@dataclass
+class Synthesis:
+    cases: list[Case] = field(default_factory=list)
+    rejections: list[Rejection] = field(default_factory=list)
+    missing: list[Cell] = field(default_factory=list)
+    """One cell for each case that was wanted and not made."""
+    notes: list[str] = field(default_factory=list)
+    exhausted: set[Cell] = field(default_factory=set)
+    """The cells that ran out of passages."""
+    unchecked: list[Attempt] = field(default_factory=list)
+    """Drafts that were paid for, and not yet checked when the model stopped taking requests."""
+
+    @property
+    def shortfall(self) -> int:
+        return len(self.missing)
+
+
+@dataclass
+class Rounds:
+    writer: Writer
+    checker: Checker
+    planner: Planner
+    finder: Finder
+    scenarios: Scenarios
+    index: "CaseIndex"
+    taken: set[str]
+    """The ids that are in use."""
+    tools: Sequence[Tool] = ()
+    lane_size: int = 10
+    lanes_at_once: int = 16
+
+    async def run(self, wanted: Sequence[Cell], drafted: Sequence[Attempt] = ()) -> Synthesis:
+        """`drafted` are unchecked drafts of an earlier run, which are used before any is written."""
+        result, short = Synthesis(), Counter(wanted)
+        budget = Counter({cell: self.writer.attempts * (count + _BORROWED_CASES) for cell, count in short.items()})
+        left = self.writer.attempts * len(wanted)
+        for number in range(max(_FEWEST_ROUNDS, self.writer.attempts)):
+            # The last few cases get several tries at once, since each round is a wait.
+            copies = min(max(number, 1), _MOST_COPIES)
+            cells = [cell for _ in range(copies) for cell in short.elements() if cell not in result.exhausted]
+            attempts = self.plan(_within(cells, budget)[:left], result, drafted if number == 0 else ())
+            if not attempts:
+                break
+            budget -= Counter(attempt.cell for attempt in attempts)
+            left -= len(attempts)
+            await self._round(attempts, number)
+            self._admit(attempts, short, result)
+            if any(attempt.fault and attempt.fault.reason == STOPPED for attempt in attempts):
+                break
+        result.missing = list(short.elements())
+        return result
+
+    def plan(self, cells: Sequence[Cell], result: Synthesis, drafted: Sequence[Attempt] = ()) -> list[Attempt]:
+        """An attempt at each cell, ordered by type so that a request needs few instructions."""
+        attempts, spare = [], list(drafted)
+        for cell in cells:
+            if earlier := next((attempt for attempt in spare if attempt.cell == cell), None):
+                spare.remove(earlier)
+                attempts.append(earlier)
+            elif cell not in result.exhausted and (assignment := self.planner.assign(cell)):
+                attempts.append(Attempt(cell, assignment))
+            else:
+                result.exhausted.add(cell)
+        return sorted(attempts, key=lambda attempt: (attempt.draft is None, attempt.assignment.type))
+
+    def lanes(self, attempts: Sequence[Attempt]) -> list[Sequence[Attempt]]:
+        return [attempts[at : at + self.lane_size] for at in range(0, len(attempts), self.lane_size)]
+
+    async def _round(self, attempts: Sequence[Attempt], number: int) -> None:
+        room = asyncio.Semaphore(self.lanes_at_once)
+        title = "Replacing rejected questions" if number else "Writing and checking questions"
+        with progress.task(title, len(attempts)) as advance:
+
+            async def run_lane(lane: Sequence[Attempt]) -> None:
+                async with room:
+                    await self._write([attempt for attempt in lane if not attempt.draft])
+                    await self._check(lane)
+                advance(len(lane))
+
+            await each(map(run_lane, self.lanes(attempts)))
+
+    async def _write(self, lane: Sequence[Attempt]) -> None:
+        drafts = await self.writer.write([attempt.assignment for attempt in lane]) if lane else []
+        for attempt, draft in zip(lane, drafts, strict=True):
+            if isinstance(draft, Fault):
+                attempt.fault = draft
+            else:
+                attempt.draft = draft
+
+    async def _check(self, lane: Sequence[Attempt]) -> None:
+        sound = []
+        for attempt in lane:
+            if attempt.draft:
+                candidate = self._candidate(attempt.cell, attempt.assignment, attempt.draft)
+                if isinstance(candidate, Fault):
+                    attempt.fault = candidate
+                else:
+                    sound.append((attempt, candidate))
+        faults = await self.checker.check([candidate for _, candidate in sound]) if sound else []
+        for (attempt, candidate), fault in zip(sound, faults, strict=True):
+            attempt.fault, attempt.case = fault, None if fault else candidate.case
+
+    def _candidate(self, cell: Cell, assignment: Assignment, draft: Draft) -> Candidate | Fault:
+        case = to_case(assignment, draft, self.writer.name, self.tools)
+        if isinstance(case, Fault):
+            return case
+        if cell.difficulty and case.difficulty != cell.difficulty:
+            return Fault("wrong_difficulty", f"{case.difficulty}, not {cell.difficulty}")
+        passages = assignment.passages
+        doc = passages[0].doc if passages else None
+        case.scenario = cell.scenario or draft.scenario or self.scenarios.of(case.question, doc)
+        case.provenance.checker = self.checker.name
+        if case.outcome == "abstain":
+            passages = tuple(self.finder.against(case.question, case.language, draft.rewording, passages))
+        return Candidate(case, passages)
+
+    def _admit(self, attempts: Sequence[Attempt], short: Counter[Cell], result: Synthesis) -> None:
+        """Count the checked cases that are new, as far as their cells have room."""
+        waiting = [attempt for attempt in attempts if attempt.case]
+        kept, repeats = set(), {}
+        while turn := _with_room(waiting, short):
+            cases = [attempt.case for attempt in turn if attempt.case]
+            for attempt, case, match in zip(turn, cases, self.index.admit(cases), strict=True):
+                if match or case.id in self.taken:
+                    repeats[id(attempt)] = match.case.id if match else case.id
+                    attempt.fault = Fault("duplicate", f"similarity {match.similarity if match else 1:.2f}")
+                else:
+                    kept.add(id(attempt))
+                    self.taken.add(case.id)
+                    short[attempt.cell] -= 1
+                    result.cases.append(case)
+            waiting = [attempt for attempt in waiting if not attempt.fault and id(attempt) not in kept]
+        for attempt in attempts:
+            if attempt.fault and attempt.fault.reason == STOPPED:
+                if attempt.draft:
+                    result.unchecked.append(Attempt(attempt.cell, attempt.assignment, attempt.draft))
+                continue
+            self.planner.learn(attempt.assignment, attempt.draft and attempt.draft.question, kept=id(attempt) in kept)
+            if id(attempt) not in kept:
+                result.rejections.append(self._rejection(attempt, repeats.get(id(attempt))))
+
+    def _rejection(self, attempt: Attempt, duplicate_of: str | None) -> Rejection:
+        fault = attempt.fault or Fault("surplus", "it passed every check, but its quota was full")
+        return Rejection(
+            reason=fault.reason,
+            detail=fault.detail,
+            question=attempt.draft.question if attempt.draft else None,
+            answer=attempt.draft.answer if attempt.draft else None,
+            type=attempt.assignment.type,
+            source="synthetic",
+            origin=source_of(attempt.assignment),
+            duplicate_of=duplicate_of,
+            model=self.writer.name,
+        )
+
+
+def _within(cells: Sequence[Cell], limits: Counter[Cell]) -> list[Cell]:
+    return [cells[at] for at in _first_few(cells, limits)]
+
+
+def _with_room(attempts: Sequence[Attempt], room: Counter[Cell]) -> list[Attempt]:
+    return [attempts[at] for at in _first_few([attempt.cell for attempt in attempts], room)]
+
+
+def _first_few(cells: Sequence[Cell], limits: Counter[Cell]) -> list[int]:
+    """The positions of each cell's first occurrences, up to its limit."""
+    seen: Counter[Cell] = Counter()
+    positions = []
+    for at, cell in enumerate(cells):
+        seen[cell] += 1
+        if seen[cell] <= limits[cell]:
+            positions.append(at)
+    return positions
