@@ -24,17 +24,22 @@ def judge(server, file, out, model, *options):
 
 def show(label, summary, timing, calls):
     cases = summary["cases"]
+    characters = sum(call.characters for call in calls)
     print(
-        f"  {label:<24} {len(calls) / cases:4.2f} requests and {sum(c.characters for c in calls) / cases:6,.0f} "
+        f"  {label:<24} {len(calls) / cases:4.2f} requests and {characters / cases:6,.0f} "
         f"characters a case, {cases - summary['judge_errors']}/{cases} scored, "
         f"{timing.wall_s:.1f} s ({timing.cpu_s:.1f} CPU s)"
     )
 
 
+def numbered(row, copy):
+    """A copy that shares no question or passage with the others."""
+    contexts = [f"{context} ({copy})" for context in row["contexts"]]
+    return {**row, "question": f"{row['question']} ({copy})", "contexts": contexts}
+
+
 def measure(model, scratch):
-    many = [
-        {**row, "question": f"{row['question']} ({copy})"} for copy in range(6) for row in rows(WORKLOAD.name)
-    ]
+    many = [numbered(row, copy) for copy in range(6) for row in rows(WORKLOAD.name)]
     with FakeLlmServer(LATENCY_S) as server:
         show("all metrics", *judge(server, WORKLOAD, scratch / "all", model))
         show("a second time", *judge(server, WORKLOAD, scratch / "all", model))
@@ -45,9 +50,7 @@ def measure(model, scratch):
         )
         show(f"{len(many)} cases", summary, timing, calls)
         floor = len(calls) * LATENCY_S / LlmSettings().concurrency
-        print(
-            f"  {'':<24} {timing.wall_s / floor - 1:.1%} over requests x latency / concurrency ({floor:.2f} s)"
-        )
+        print(f"    {timing.wall_s / floor - 1:.1%} over requests x latency / concurrency ({floor:.2f} s)")
 
         for seed in range(3):
             chance = random.Random(seed)

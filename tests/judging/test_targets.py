@@ -178,12 +178,12 @@ def test_rows_under_other_tools_names_and_in_chinese(tmp_path):
                 "user_input": "多久？",
                 "response": "五天",
                 "retrieved_contexts": ["甲", "乙"],
-                "reference": "5天",
+                "reference": ["5天", "120小时"],
             }
         ],
     )
     (tmp_path / "b.csv").write_text(
-        "问题,回答,上下文,标准答案\n多久？,五天,\"['甲', '乙']\",5天\n", encoding="utf-8"
+        "问题,回答,上下文,标准答案\n多久？,五天,\"['甲', '乙']\",\"['5天', '120小时']\"\n", encoding="utf-8"
     )
     ((case, reply),) = read_answered(ragas)
     assert (case.answer, reply.answer, [context.text for context in reply.contexts]) == (

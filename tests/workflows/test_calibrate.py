@@ -1,14 +1,13 @@
-import os
 import uuid
 from datetime import UTC, datetime
 
-import httpx
 import pytest
 
 from goldlist.records.case import Case
 from goldlist.records.run import Context, Reply, Result, Run
 from goldlist.tables import read_rows, write_rows
 from goldlist.workspace.runs import write_run
+from tests.fakes.argilla_fixtures import argilla  # noqa: F401
 
 
 def result(number):
@@ -38,7 +37,7 @@ def make_run(workspace, results, **fields):
 
 @pytest.fixture
 def workspace(make_workspace):
-    workspace = make_workspace(review={"argilla_workspace": "calibration-tests"})
+    workspace = make_workspace()
     make_run(workspace, [result(number) for number in range(400)])
     return workspace
 
@@ -105,29 +104,22 @@ def test_a_bad_sheet_records_nothing(workspace, cli):
     assert not list(workspace.runs.glob("*/grades.jsonl"))
 
 
-@pytest.mark.skipif("GOLDLIST_TEST_ARGILLA_URL" not in os.environ, reason="needs scripts/services.sh start")
-def test_grading_in_argilla(workspace, cli, monkeypatch):
+def test_grading_in_argilla(make_workspace, cli, argilla):  # noqa: F811
     """argilla#3745: a draft is no grade."""
-    url, key = os.environ["GOLDLIST_TEST_ARGILLA_URL"], os.environ["GOLDLIST_TEST_ARGILLA_KEY"]
-    monkeypatch.setenv("ARGILLA_API_URL", url)
-    monkeypatch.setenv("ARGILLA_API_KEY", key)
-    page = cli("calibrate", "push", "--size", 12, "--json")["where"]
+    make_run(make_workspace(review=argilla.settings), [result(number) for number in range(40)])
     cli("calibrate", "push", "--size", 12)
-    dataset = f"datasets/{page.split('/')[-2]}"
-    with httpx.Client(base_url=f"{url}/api/v1", headers={"X-Argilla-Api-Key": key}, timeout=60) as server:
-        try:
-            assert "No reply has been graded" in cli("calibrate", "pull", status=3)
-            records = server.get(f"{dataset}/records", params={"include": "suggestions"}).json()["items"]
-            assert len(records) == 12 and not any(
-                r["suggestions"] or "<b>" in str(r["fields"]) for r in records
-            )
-            for number, record in enumerate(records):
-                verdict = "yes" if "lid" in record["fields"]["reply"] else "no"
-                values = {"correct": {"value": "na"}, "faithful": {"value": verdict}}
-                response = {"values": values, "status": "submitted" if number else "draft"}
-                server.post(f"records/{record['id']}/responses", json=response).raise_for_status()
-            metrics = cli("calibrate", "pull", "--json")["metrics"]
-        finally:
-            server.delete(dataset)
+    cli("calibrate", "push", "--size", 12)
+    assert "No reply has been graded" in cli("calibrate", "pull", status=3)
+    (dataset,) = argilla.client.datasets("calibration")
+    records = argilla.http.get(f"datasets/{dataset.id}/records?include=suggestions").json()["items"]
+    assert len(records) == 12 and not any(r["suggestions"] or "<b>" in str(r["fields"]) for r in records)
+
+    faithful = {record["id"]: "yes" if "lid" in record["fields"]["reply"] else "no" for record in records}
+    draft, *forms = [
+        (entry, {"correct": "na", "faithful": faithful[entry.id]}) for entry in argilla.entries().values()
+    ]
+    argilla.respond_all("ana", [draft], "draft")
+    argilla.respond_all("ana", forms)
+    metrics = cli("calibrate", "pull", "--json")["metrics"]
     assert list(metrics) == ["faithfulness"]
     assert (metrics["faithfulness"]["graded"], metrics["faithfulness"]["kappa"]) == (11, 1)

@@ -175,6 +175,21 @@ def test_a_workspaces_own_rubric_and_format_rules(judge, llm_server, make_worksp
     )
 
 
+def test_a_rubric_file_needs_no_workspace_and_its_edits_are_recorded(judge, tmp_path):
+    hashes = set()
+    for score in (0.8, 0.9):
+        levels = f'levels.a = {{ score = {score}, when = "yes" }}\nlevels.b = {{ when = "no" }}'
+        (tmp_path / "tone.toml").write_text(f'[metrics.tone]\nask = "Polite?"\n{levels}')
+        assert judge(ROWS[:1], "--rubric", "tone.toml")[1][0].scores == {"tone": score}
+        hashes.add(read_run(tmp_path / "out")[0].prompt_hashes["rubrics/tone.toml"])
+    assert len(hashes) == 2
+
+
+def test_a_misspelt_threshold_is_an_error(judge, make_workspace):
+    make_workspace(judge={"thresholds": {"faithfullness": 0.9}})
+    assert "thresholds: there is no metric 'faithfullness'" in judge(ROWS, status=2)[0]["error"]
+
+
 def test_task_metrics_fit_in_the_same_two_requests(judge, llm_server):
     row = {
         **ROWS[0],

@@ -21,7 +21,7 @@ JudgeName = Annotated[
 ]
 Metrics = Annotated[str | None, typer.Option(help="Only these metrics, as in correctness,faithfulness.")]
 Rubrics = Annotated[
-    str | None, typer.Option("--rubric", help="standard, strict or your own; commas join several.")
+    str | None, typer.Option("--rubric", help="standard, strict, yours or FILE.toml; commas join several.")
 ]
 Check = Annotated[bool, typer.Option("--check", help="Exit 1 when a mean is under its threshold.")]
 

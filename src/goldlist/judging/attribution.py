@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from goldlist.judging.applicability import needs_passages
 from goldlist.judging.metrics import failed
 from goldlist.records.case import Case
 from goldlist.records.run import Attribution, Result
@@ -46,7 +47,7 @@ def attribute(
 def _cause(
     result: Result, case: Case, wrong: bool, gone: bool, knowledge: Knowledge | None
 ) -> Attribution | None:
-    if case.outcome != "answer" or result.scores.get("tool_use") in (0, 0.4):
+    if not needs_passages(case) or result.scores.get("tool_use") in (0, 0.4):
         return "generation_error" if wrong else None
     had = _evidence_had(result, case)
     if not wrong:

@@ -12,7 +12,7 @@ from goldlist.judging.metrics import METRICS, SPAN_METRICS
 from goldlist.judging.protocols import Item, Verdicts
 from goldlist.judging.rubrics import Rubric
 from goldlist.judging.scoring import Sheet, add_overall, score
-from goldlist.records.base import Usage
+from goldlist.records.base import Usage, digest
 from goldlist.records.case import Case
 from goldlist.records.run import Attempt, Result
 
@@ -30,6 +30,9 @@ class Evaluator:
         standard = STANDARD in settings.rubrics
         used = [*([STANDARD] if standard else []), *rubrics]
         self.name = f"{bench.name} ({', '.join(used)})" if rubrics else bench.name
+        self.rubric_hashes = {
+            f"rubrics/{name}.toml": digest(rubric.model_dump(), 12) for name, rubric in rubrics.items()
+        }
         own = [name for rubric in rubrics.values() for name in rubric.metrics]
         offered = list(METRICS) if standard else list(_BY_RULE)
         if twice := next((name for name in own if name in offered or own.count(name) > 1), None):
@@ -40,10 +43,10 @@ class Evaluator:
             *(name for name in METRICS if name in offered or name in own),
             *(n for n in own if n not in METRICS),
         ]
-        _check_names("metrics", settings.metrics, offered)
-        _check_names("weights", settings.weights, offered if standard else [*METRICS, *own])
+        check_names("metrics", settings.metrics, offered)
         chosen = set(settings.metrics or offered) - (set() if checks.has_rules else {"format"})
-        if "overall" in chosen:
+        if standard and "overall" in chosen:
+            check_names("weights", settings.weights, offered)
             chosen |= {name for name, weight in settings.weights.items() if weight}
         if not chosen:
             raise InputError(
@@ -74,7 +77,7 @@ class Evaluator:
         for attempt, sheet in zip(answered, judged, strict=True):
             sheet.scores |= attempt.scores
             sheet.reasons |= attempt.reasons
-            if "overall" in self.metrics:
+            if "overall" in self.metrics and "overall" not in self._from_rubrics:
                 add_overall(sheet, self.settings.weights)
         given = {"correctness", *(name for sheet in judged for name in (*sheet.scores, *sheet.errors))}
         if not judged:
@@ -104,7 +107,7 @@ class Evaluator:
         return Sheet(scores=dict.fromkeys(names, 0.0), errors=dict.fromkeys(names, error))
 
 
-def _check_names(setting: str, names: Iterable[str], known: Sequence[str]) -> None:
+def check_names(setting: str, names: Iterable[str], known: Sequence[str]) -> None:
     if unknown := [name for name in names if name not in known]:
         raise InputError(
             f"{setting}: there is no metric '{unknown[0]}' here. Choose from {', '.join(known)}."

@@ -1,6 +1,7 @@
 """Rubrics: files that name metrics and their levels. Each takes one request a case."""
 
 import tomllib
+from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
@@ -9,6 +10,7 @@ from goldlist.errors import InputError, explain
 from goldlist.judging.protocols import Item
 from goldlist.llm import Prompts
 from goldlist.records.base import Record
+from goldlist.tables import decode
 
 M = TypeVar("M", bound=BaseModel)
 MetricName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$")]
@@ -41,13 +43,20 @@ class Rubric(Record):
 
 
 def load_rubric(prompts: Prompts, name: str) -> Rubric:
-    return read_toml(prompts, f"rubrics/{name.removesuffix('.toml')}.toml", Rubric)
+    """By name, from the workspace's prompts/rubrics/ or the shipped ones; or by the path of a .toml file."""
+    if not name.endswith(".toml"):
+        return read_toml(prompts, f"rubrics/{name}.toml", Rubric)
+    return _parse(decode(Path(name).read_bytes(), name), name, Rubric)
 
 
 def read_toml(prompts: Prompts, name: str, model: type[M]) -> M:
+    return _parse(prompts.text(name), f"prompts/{name}", model)
+
+
+def _parse(text: str, place: str, model: type[M]) -> M:
     try:
-        return model.model_validate(tomllib.loads(prompts.text(name)))
+        return model.model_validate(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"prompts/{name}: {error}") from None
+        raise InputError(f"{place}: {error}") from None
     except ValidationError as error:
-        raise InputError(f"prompts/{name}: {explain(error)}") from None
+        raise InputError(f"{place}: {explain(error)}") from None

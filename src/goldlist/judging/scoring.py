@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from goldlist.judging.applicability import applies, needed_verdicts
+from goldlist.judging.applicability import applies, may_decline, needed_verdicts
 from goldlist.judging.metrics import METRICS
 from goldlist.judging.protocols import Item, PassageUse, Verdicts
 from goldlist.judging.tools import tool_score
@@ -83,7 +83,8 @@ def _answer(item: Item, verdicts: Verdicts) -> Iterator[Score]:
     if case.outcome != "answer" and _as_expected(item, verdicts):
         yield "answer_relevance", 1.0, _conduct(item, verdicts)
     elif behaviour == "abstain":
-        yield "answer_relevance", 0.0, "The reply gives no answer."
+        if not may_decline(case):
+            yield "answer_relevance", 0.0, "The reply gives no answer."
     elif verdicts.relevance:
         yield "answer_relevance", _GRADES[verdicts.relevance], verdicts.reasons.get("relevance", "")
 

@@ -71,6 +71,7 @@ async def judge(
             started=start_of(name),
             target=file.name,
             judge=evaluator.name,
+            prompt_hashes=evaluator.rubric_hashes,
             thresholds=evaluator.thresholds,
         )
         summary = conclude(session, out, record, results, None, check)

@@ -104,6 +104,7 @@ async def run(
                     system_version=system_version,
                     origin=origin,
                     judge=evaluator.name,
+                    prompt_hashes=evaluator.rubric_hashes,
                     repeats=repeats,
                     thresholds=evaluator.thresholds,
                     notes=[*notes, *_send_to_review(workspace, results)],

@@ -11,8 +11,9 @@ from goldlist.config.models import LOCAL
 from goldlist.errors import InputError
 from goldlist.judging.bench import Bench
 from goldlist.judging.checks import Checks
-from goldlist.judging.evaluation import Evaluator
+from goldlist.judging.evaluation import Evaluator, check_names
 from goldlist.judging.llm_judge import LlmJudge
+from goldlist.judging.metrics import METRICS
 from goldlist.judging.protocols import Judge
 from goldlist.judging.rubrics import Rubric, load_rubric
 from goldlist.records.base import Summary, Usage
@@ -66,13 +67,21 @@ def make_evaluator(
     settings = session.config.judge
     changes = {"metrics": names(metrics), "rubrics": names(rubrics)}
     settings = settings.model_copy(update={name: value for name, value in changes.items() if value})
-    files = {name: load_rubric(session.prompts, name) for name in settings.rubrics if name != STANDARD}
+    files = {
+        Path(name).name.removesuffix(".toml"): load_rubric(session.prompts, name)
+        for name in settings.rubrics
+        if name != STANDARD
+    }
     tiers = [
         [_make_judge(session, name, list(files.values()), ready) for name in dict.fromkeys(panel)]
         for panel in _tiers(judge, session.config.models.judge, settings)
     ]
     checks = Checks(settings, session.workspace.root)
-    return Evaluator(settings, Bench(tiers, settings.disagreement), files, checks)
+    evaluator = Evaluator(settings, Bench(tiers, settings.disagreement), files, checks)
+    if not rubrics:  # Other rubrics leave the configured ones' thresholds unused, which is no mistake.
+        own = [name for rubric in files.values() for name in rubric.metrics]
+        check_names("thresholds", settings.thresholds, [*METRICS, *own])
+    return evaluator
 
 
 def _tiers(named: str | None, configured: str, settings: JudgeSettings) -> list[list[str]]:
@@ -91,7 +100,7 @@ def _make_judge(session: Session, name: str, rubrics: list[Rubric], ready: bool)
         raise InputError("A rubric needs a language model: give --judge anthropic:MODEL or openai:MODEL.")
     from goldlist.judging.local_judge import LocalJudge
 
-    return LocalJudge(session.workspace.cache)
+    return LocalJudge()
 
 
 def conclude(
@@ -100,7 +109,7 @@ def conclude(
     """Write the run and its report, and sum it up."""
     from goldlist.report import write_report
 
-    run.usage, run.prompt_hashes = session.gateway.usage, session.prompts.hashes
+    run.usage, run.prompt_hashes = session.gateway.usage, session.prompts.hashes | run.prompt_hashes
     refused = [result for result in results if result.reply and result.reply.error]
     unjudged = [r for r in results if any(not e.startswith("target:") for e in r.errors.values())]
     run.notes += _notes(results, refused, unjudged, session.gateway.stopped)

@@ -106,7 +106,7 @@ def _answerer(session: Session, ready: bool) -> Answerer:
     if (name := session.config.models.answerer) == LOCAL:
         from goldlist.judging.local_answerer import LocalAnswerer
 
-        return LocalAnswerer(session.workspace.cache)
+        return LocalAnswerer()
     llm = session.gateway.model(name)
     if ready:
         llm.ready()

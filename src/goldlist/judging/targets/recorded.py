@@ -13,8 +13,9 @@ from goldlist.judging.targets.replies import FIELDS, ReplyReader, ShapeError, re
 from goldlist.records.case import Case
 from goldlist.records.run import Reply
 from goldlist.tables import BadRow, Columns, Row, read_rows
-from goldlist.tables.columns import as_list
+from goldlist.tables.columns import as_list, as_text, as_texts
 from goldlist.tables.names import NAMES
+from goldlist.tables.reading import format_of
 from goldlist.text import fold, language
 
 _FIELDS = {
@@ -24,6 +25,7 @@ _FIELDS = {
     "outcome": ("outcome", "expected_outcome"),
     "expected_tool_calls": ("expected_tool_calls", "reference_tool_calls", "expected_tools"),
 }
+_TEXT_CELLS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 _ROLES = {"human": "user", "ai": "assistant", "bot": "assistant"}
 
 
@@ -94,10 +96,10 @@ def _replies(path: Path, settings: TargetSettings) -> Iterator[tuple[Row, Column
 def _case(row: Row, columns: Columns) -> Case:
     question = columns.require(row, "question")
     cell = columns.get(row, "reference")
-    # Only a real list holds alternatives: the text "[1, 2]" is one answer.
-    references = (
-        columns.texts(row, "reference") if isinstance(cell, list) else [columns.text(row, "reference")]
-    )
+    if format_of(Path(row.file)) in _TEXT_CELLS and all(isinstance(item, str) for item in as_list(cell)):
+        cell = as_list(cell)
+    # Only a list holds alternatives: the text "[1, 2]" is one answer.
+    references = as_texts(cell) if isinstance(cell, list) else [as_text(cell)]
     named = {name: columns.text(row, name) for name in ("id", "type", "scenario", "outcome")}
     try:
         return Case.model_validate(
