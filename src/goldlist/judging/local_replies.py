@@ -15,7 +15,7 @@ _ABSTAINS = re.compile(
         |have\s+(?:\w+\s+){{0,3}}(?:information|answer|details|data|knowledge))
     | \bi['’]m\s+(?:not\s+(?:sure|certain|able)|unable) | \bi\s+(?:am\s+unable|have\s+no\s+(?:idea|information))
     | \b(?:unable|impossible|not\s+possible)\s+to\s+(?:answer|determine)
-    | \b{_SOURCES}\s+(?:\w+\s+){{0,2}}(?:do|does|did){_NOT}\s+(?:\w+ly\s+)?
+    | \b{_SOURCES}\s+(?:\w+\s+){{0,3}}(?:do|does|did){_NOT}\s+(?:\w+ly\s+)?
         (?:say|mention|contain|provide|specify|state|cover|include|give|address|answer|offer)
     | \b(?:no|not\s+enough|insufficient)\s+(?:\w+\s+)?(?:information|mention)\s+(?:about|on|of|in|to|is|was|regarding)
     | \bnot\s+(?:\w+ly\s+)?(?:mentioned|specified|stated|covered|provided|found)\s+in\s+(?:\w+\s+){{1,3}}{_SOURCES}
@@ -39,7 +39,7 @@ _LOOKS_UP = re.compile(
 )
 _CLARIFIES = re.compile(
     r"""\b(?:could|can|would)\s+you\s+(?:please\s+)?(?:clarify|specify|tell|be\s+more|give|provide|describe|explain)
-    | \bplease\s+(?:clarify|specify|tell\s+me) | \bdo\s+you\s+mean | ^(?:which|what)\b.*\byou\b.*\?$
+    | \bplease\s+(?:clarify|specify|tell\s+me|provide\s+(?:more|additional)) | \bdo\s+you\s+mean | ^(?:which|what)\b.*\byou\b.*\?$
     | 请问[您你] | [您你](?:是指|指的是|说的是) | 请(?:具体|详细)?(?:说明|描述) | 能否.{0,6}(?:具体|详细)""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -61,7 +61,9 @@ _CITATION = re.compile(
     rf"""\b(?:based\s+on|according\s+to|as\s+(?:\w+ed|per|shown)(?:\s+in)?)\s+(?:the\s+)?(?:\w+\s+){{0,2}}{_SOURCES}\b
         (?:\s+(?:provided|given))?(?:\s+in\s+the\s+(?:\w+\s+)?{_SOURCES})?(?:\s+\d(?:(?:,|\s+and)\s+\d\b)*)?,?
     | \(?\b(?:in\s+|from\s+)?(?:passage|source|document)s?\s+\d\b(?:(?:,|\s+and|\s+&)\s+\d\b)*\)?
-        (?:\s+(?:states|mentions|says|suggests)(?:\s+that)?)?
+        (?:\s+(?:also\s+)?(?:states|mentions|says|suggests|notes|explains)(?:\s+that)?)?
+    | ^(?=[a-z])(?:(?:however|additionally|therefore|overall|note|in\s+(?:summary|conclusion|addition))[,:]\s+)?
+        (?:it(?:\s+is|['’]s)\s+(?:also\s+)?(?:important\s+to\s+note|worth\s+noting)\s+that)?
     | \[\^?\d+(?:,\s*\d+)*\^?\] | ^step\s+\d+[:.] | 根据.{{0,6}}(?:资料|文档|上下文|信息)[，,]?""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -94,8 +96,10 @@ def claims(reply: str) -> list[str]:
 def _parts(reply: str) -> list[str]:
     found = []
     for statement in statements(reply):
-        text = " ".join(_CITATION.sub("", statement.text).split()).lstrip(",: ")
+        text = statement.text
         for part in _BUT.split(text) if _conduct(text) != "answer" or _COURTESY.match(text) else [text]:
+            if _conduct(part) == "answer":
+                part = " ".join(_CITATION.sub("", part).split()).lstrip(",: ")
             if re.search(r"\w", part) and not _COURTESY.match(part):
                 found.append(part)
     return found

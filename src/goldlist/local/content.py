@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-import snowballstemmer
+import Stemmer
 
+from goldlist.text import UNSPACED
 from goldlist.text.tokens import mask, tokens
 
 
@@ -25,11 +27,12 @@ FUNCTION_WORDS = vocabulary(
     请 什 么 怎 哪 谁 何 如 为 有 对 于 不 没"""
 )
 _NEGATION = re.compile(
-    r"\b(?:not|no(?![.,] ?\d)|never|cannot|none|neither|nor|without|unable|non)\b|n['’]t\b"
+    r"\b(?:not|no(?![.,] ?\d)|never|cannot|none|neither|nor|without|unable|non|except|un(?:supported|available))\b|n['’]t\b"
     r"|不(?![仅但同过少错久断])|没|无(?![线论])|未(?!来)|禁止|勿",
     re.IGNORECASE,
 )
 _CONTRACTION = re.compile(r"\b(?:can['’]t|cannot|won['’]t)\b|n['’]t\b", re.IGNORECASE)
+_CHARACTER = re.compile(f"[{UNSPACED}]")
 _ORDINAL_ENDING = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
@@ -100,7 +103,12 @@ def content(text: str) -> Content:
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     plain = "".join(c for c in unicodedata.normalize("NFKD", word) if not "\u0300" <= c <= "\u036f")
-    return str(snowballstemmer.stemmer("english").stemWord(plain)) if plain.isascii() else word
+    return str(Stemmer.Stemmer("english").stemWord(plain)) if plain.isascii() else word
+
+
+def length(found: Iterable[str]) -> float:
+    """A count of words in which a Chinese character is half of one."""
+    return sum(0.5 if _CHARACTER.fullmatch(word) else 1 for word in found)
 
 
 def share(part: frozenset[object], whole: frozenset[object], *, empty: float = 1.0) -> float:

@@ -35,6 +35,10 @@ def kind(question: str) -> Kind:
     return "explanation" if _EXPLANATION.search(question) else "fact"
 
 
+def has_asking_word(question: str) -> bool:
+    return bool(_ASKING_WORD.search(question))
+
+
 def is_compound(question: str) -> bool:
     """Whether it asks for two things."""
     chinese = [word for word in _ASKING_WORD.findall(question) if not word.isascii()]

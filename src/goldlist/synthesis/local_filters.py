@@ -37,19 +37,23 @@ def is_self_contained(sentence: str) -> bool:
     return not (_CONTINUES.match(plain) or _POINTS.search(plain)) and plain[0].isupper()
 
 
-def is_askable(question: str, headings: Sequence[str]) -> bool:
-    """It names its topic, and no word of it refers to something that only the page introduces."""
-    plain = _CODE.sub("X", question)
+def is_askable(question: str, headings: Sequence[str], source: str = "") -> bool:
+    """It names its topic, and no word of it refers to something that only the page introduces.
+
+    A compound noun of the `source` sentence, as in `the courier drive`, names a thing well enough.
+    """
+    plain = _CODE.sub("X", question).replace("does it take", "is")
     if len(plain.split()) not in _QUESTION_WORDS or _POINTS.search(plain) or _UNCLEAR.search(plain):
         return False
     if question.count('"') % 2 or question.count("`") % 2:
         return False
     topic = content(" ".join(headings)).distinct
     for phrase, qualifier in _DEFINITE.findall(question):
-        known = _NAME.search(f"the {phrase}") or content(phrase).distinct <= topic
-        if not (known or qualifier):
+        compound = " " in phrase and f" {' '.join(phrase.split()[:2]).lower()} " in f" {source.lower()} "
+        if not (qualifier or compound or _NAME.search(f"the {phrase}") or content(phrase).distinct <= topic):
             return False
-    return bool(_NAME.search(question) or content(question).distinct & topic)
+    asked = content(question).distinct
+    return bool(_NAME.search(question) or asked & topic or (source and len(asked) >= 4))
 
 
 def names_a_topic(heading: str) -> bool:

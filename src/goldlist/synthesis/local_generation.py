@@ -29,13 +29,17 @@ _TARGETS = [
             "How many",
         ),
         (rf"(?:default is|defaults to|called|named|known as) (?P<answer>`[^`]+`|{_PROPER})", "What"),
-        (rf"\w+ed by (?P<answer>{_PROPER})", "Who"),
+        (rf"(?:was|were) \w+ed by (?P<answer>{_PROPER})(?=[.,]| in )", "Who"),
     )
 ]
 _PROMPT = 'Generate a question that has the answer "{answer}".\nContext: {sentence}'
 _ASKING_WORDS = content("many much long often year name take percentage size get cost").distinct
 _SENTENCE_WORDS = range(5, 36)
-_READER_MARGIN = 4.0
+_READER_MARGIN = 1.0
+_DOUBLE_PAST = re.compile(
+    r"\bdid\b.*(?<!the)(?<! an) [a-z]+ed\b|\b(?:become|against|for|been)(?<!valid for)\?"
+)
+_BORROWS_SUBJECT = re.compile(r", (?:it|he|she|they) |^(?:\S+ ){1,5}(?:it|them|him) ")
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,7 @@ def targets(found: Sequence[Statement], headings: Sequence[str]) -> Iterator[Tar
     for statement in found:
         text = statement.text
         usable = statement.kind == "sentence" and text.endswith(".") and len(text.split()) in _SENTENCE_WORDS
-        if usable and is_self_contained(text):
+        if usable and is_self_contained(text) and not _BORROWS_SUBJECT.search(text):
             outside_brackets = re.sub(r"\([^()]*\)", "", text)
             for pattern, opening in _TARGETS:
                 if match := pattern.search(outside_brackets):
@@ -77,7 +81,7 @@ def ask_about(wanted: Sequence[Target]) -> list[str | None]:
     entailed = Nli().probabilities(
         [(sentences[row], f"{written[row]} {wanted[row].answer}.") for row in rows]
     )
-    kept = {row for row, probabilities in zip(rows, entailed, strict=True) if probabilities[ENTAILMENT] > 0.9}
+    kept = {row for row, probabilities in zip(rows, entailed, strict=True) if probabilities[ENTAILMENT] > 0.5}
     return [question if row in kept else None for row, question in enumerate(written)]
 
 
@@ -92,7 +96,8 @@ def _keeps_to_sentence(question: str, target: Target) -> bool:
         and not content(target.answer).distinct <= asked.distinct
         and (len(borrowed) >= 3 or share(source.distinct - content(target.answer).distinct, borrowed) >= 0.5)
         and (source.negated or not asked.negated)
-        and is_askable(question, target.headings)
+        and not _DOUBLE_PAST.search(question)
+        and is_askable(question, target.headings, target.sentence.text)
     )
 
 
