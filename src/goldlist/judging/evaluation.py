@@ -1,14 +1,14 @@
-"""Scores cases: chooses the metrics, has the bench judge each attempt, and makes one result a case."""
+"""Has the bench judge each attempt, and makes one result a case."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 
 from goldlist.config.judge import STANDARD, JudgeSettings
-from goldlist.errors import InputError
 from goldlist.judging.applicability import applies
 from goldlist.judging.bench import Bench
 from goldlist.judging.checks import Checks
 from goldlist.judging.metrics import METRICS, SPAN_METRICS
+from goldlist.judging.plan import plan_metrics
 from goldlist.judging.protocols import Item, Verdicts
 from goldlist.judging.rubrics import Rubric
 from goldlist.judging.scoring import Sheet, add_overall, score
@@ -17,7 +17,6 @@ from goldlist.records.case import Case
 from goldlist.records.run import Attempt, Result
 
 NOT_ASKED = "stopped: the system was not asked"
-_BY_RULE = (*SPAN_METRICS, "tool_use", "format")
 
 
 class Evaluator:
@@ -27,43 +26,20 @@ class Evaluator:
         self, settings: JudgeSettings, bench: Bench, rubrics: Mapping[str, Rubric], checks: Checks
     ) -> None:
         self.settings, self.bench, self.checks = settings, bench, checks
-        standard = STANDARD in settings.rubrics
-        used = [*([STANDARD] if standard else []), *rubrics]
+        self._plan = plan_metrics(settings, rubrics, checks.has_rules)
+        self.metrics = self._plan.metrics
+        used = [STANDARD, *rubrics] if STANDARD in settings.rubrics else list(rubrics)
         self.name = f"{bench.name} ({', '.join(used)})" if rubrics else bench.name
         self.rubric_hashes = {
             f"rubrics/{name}.toml": digest(rubric.model_dump(), 12) for name, rubric in rubrics.items()
         }
-        own = [name for rubric in rubrics.values() for name in rubric.metrics]
-        offered = list(METRICS) if standard else list(_BY_RULE)
-        if twice := next((name for name in own if name in offered or own.count(name) > 1), None):
-            raise InputError(
-                f"'{twice}' is scored twice by the rubrics {', '.join(used)}. Use one, or rename it."
-            )
-        offered = [
-            *(name for name in METRICS if name in offered or name in own),
-            *(n for n in own if n not in METRICS),
-        ]
-        check_names("metrics", settings.metrics, offered)
-        chosen = set(settings.metrics or offered) - (set() if checks.has_rules else {"format"})
-        if standard and "overall" in chosen:
-            check_names("weights", settings.weights, offered)
-            chosen |= {name for name, weight in settings.weights.items() if weight}
-        if not chosen:
-            raise InputError(
-                "`format` needs a rule: set must_match, must_not_match or json_schema under [judge]."
-            )
-        self.metrics = [name for name in offered if name in chosen]
-        self._from_rubrics = [name for name in own if name in chosen]
-        self._wanted = {f"rubric.{name}" for name in self._from_rubrics}
-        if standard:
-            self._wanted |= {verdict for name in chosen - set(own) for verdict in METRICS[name].verdicts}
 
     @property
     def thresholds(self) -> dict[str, float]:
         return {name: value for name, value in self.settings.thresholds.items() if name in self.metrics}
 
     def estimate(self, items: Sequence[Item]) -> Usage:
-        return self.bench.estimate(items, self._wanted)
+        return self.bench.estimate(items, self._plan.verdicts)
 
     async def evaluate(
         self, cases: Sequence[Case], attempts: Iterable[Attempt], samples: Sequence[str] = ("",)
@@ -73,15 +49,15 @@ class Evaluator:
         attempts = _without_empty_retrieval(list(attempts))
         answered = [attempt for attempt in attempts if not attempt.reply.error]
         items = [Item(by_id[attempt.case], attempt.reply, samples[attempt.repeat]) for attempt in answered]
-        judged = await self.bench.judge(items, self._wanted, self._score)
+        judged = await self.bench.judge(items, self._plan.verdicts, self._score)
         for attempt, sheet in zip(answered, judged, strict=True):
             sheet.scores |= attempt.scores
             sheet.reasons |= attempt.reasons
-            if "overall" in self.metrics and "overall" not in self._from_rubrics:
+            if "overall" in self.metrics and "overall" not in self._plan.from_rubrics:
                 add_overall(sheet, self.settings.weights)
         given = {"correctness", *(name for sheet in judged for name in (*sheet.scores, *sheet.errors))}
         if not judged:
-            given |= {"overall", *self._from_rubrics}
+            given |= {"overall", *self._plan.from_rubrics}
         sheets = iter(judged)
         scored: dict[str, list[tuple[Attempt, Sheet]]] = {case.id: [] for case in cases}
         for attempt in attempts:
@@ -99,19 +75,12 @@ class Evaluator:
         return [_result(case, scored[case.id], shown, len(samples)) for case in cases]
 
     def _score(self, item: Item, verdicts: Verdicts) -> Sheet:
-        return score(item, verdicts, self.metrics, self._from_rubrics)
+        return score(item, verdicts, self.metrics, self._plan.from_rubrics)
 
     def _failure(self, case: Case, error: str, given: set[str]) -> Sheet:
         """Zero on all that other replies were scored on. Left out, a hard question would raise the mean."""
         names = [name for name in self.metrics if name in given and applies(name, case)]
         return Sheet(scores=dict.fromkeys(names, 0.0), errors=dict.fromkeys(names, error))
-
-
-def check_names(setting: str, names: Iterable[str], known: Sequence[str]) -> None:
-    if unknown := [name for name in names if name not in known]:
-        raise InputError(
-            f"{setting}: there is no metric '{unknown[0]}' here. Choose from {', '.join(known)}."
-        )
 
 
 def _without_empty_retrieval(attempts: list[Attempt]) -> list[Attempt]:

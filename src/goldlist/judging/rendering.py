@@ -9,7 +9,7 @@ from goldlist.records.case import Case, ToolCall
 from goldlist.records.run import Context, Reply
 
 _OUR_TAGS = re.compile(
-    r"<(?=\s*/?\s*(?:turn|question|passage|reply|reference|alternative|criterion|expected|tool_call)s?\b)",
+    r"<(?=\s*/?\s*(?:turn|question|passage|reply|reference|alternative|criterion|expected|tool_call|tools_called)\b)",
     re.IGNORECASE,
 )
 _OUTCOMES = {
@@ -51,8 +51,10 @@ def expectations(case: Case) -> list[str]:
 
 
 def reply(given: Reply, **attributes: object) -> str:
-    calls = [f"[called {call_text(call)}]" for call in given.tool_calls]
-    return block("reply", "\n".join([*calls, given.answer]).strip(), **attributes)
+    """The calls stand outside the text, so that they are not read as claims and the text cannot fake one."""
+    calls = "\n".join(map(call_text, given.tool_calls))
+    made = [block("tools_called", calls, **attributes)] if calls else []
+    return "\n".join([*made, block("reply", given.answer, **attributes)])
 
 
 def call_text(call: ToolCall) -> str:

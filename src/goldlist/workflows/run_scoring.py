@@ -11,9 +11,10 @@ from goldlist.config.models import LOCAL
 from goldlist.errors import InputError
 from goldlist.judging.bench import Bench
 from goldlist.judging.checks import Checks
-from goldlist.judging.evaluation import Evaluator, check_names
+from goldlist.judging.evaluation import Evaluator
 from goldlist.judging.llm_judge import LlmJudge
 from goldlist.judging.metrics import METRICS
+from goldlist.judging.plan import check_names
 from goldlist.judging.protocols import Judge
 from goldlist.judging.rubrics import Rubric, load_rubric
 from goldlist.records.base import Summary, Usage
@@ -172,6 +173,9 @@ def _notes(
         notes.append(f"{stale} of {total} cases are stale and left out of the means. See: goldlist stale")
     if unlabelled := sum(not result.case.labelled for result in results if result.case):
         notes.append(f"{unlabelled} of {total} cases have no reference, so they get no correctness.")
+    skipped = [r for r in results if r.case and r.case.labelled and r.scores.get("correctness", 0) is None]
+    if beyond := sum("correctness" not in result.errors for result in skipped):
+        notes.append(f"{beyond} of {total} cases have only criteria, which take a language model as judge.")
     replies = [result.reply for result in results if result.reply and not result.reply.error]
     if replies and all(reply.contexts is None for reply in replies):
         notes.append("No reply came with passages, so faithfulness and retrieval were not scored.")

@@ -46,9 +46,9 @@ class ReferenceTarget:
 
     def retrieve(self, cases: Sequence[Case]) -> list[list[Context]]:
         """Searching for many cases at once is quicker; `ask` then finds their passages ready."""
-        from goldlist.retrieval.retriever import search_text
+        from goldlist.retrieval.retriever import query_of, search_text
 
-        queries = [_query(case) for case in cases]
+        queries = [query_of(case) for case in cases]
         if new := [query for query in dict.fromkeys(queries) if query not in self._found]:
             for query, hits in zip(new, self._retriever.search(new, self._top_k), strict=True):
                 self._found[query] = [
@@ -69,9 +69,3 @@ class ReferenceTarget:
 
     async def close(self) -> None:
         pass
-
-
-def _query(case: Case) -> str:
-    """A follow-up question means little without what the user said before."""
-    earlier = [turn.content for turn in case.history if turn.role == "user"]
-    return " ".join([*earlier[-2:], case.question])
