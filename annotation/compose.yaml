@@ -16,8 +16,8 @@ services:
       - 127.0.0.1:6900:6900
     environment:
       USERNAME: owner
-      PASSWORD: ${ARGILLA_PASSWORD:?Choose the owner's password, of 8 characters or more}
-      API_KEY: ${ARGILLA_API_KEY:?Choose the owner's API key}
+      PASSWORD: ${ARGILLA_PASSWORD:?Choose a password of 8 characters or more}
+      API_KEY: ${ARGILLA_API_KEY:?Choose an API key}
       ARGILLA_HOME_PATH: /var/lib/argilla
       ARGILLA_ELASTICSEARCH: http://elasticsearch:9200
       ARGILLA_REDIS_URL: redis://redis:6379/0

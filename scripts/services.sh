@@ -7,7 +7,7 @@
 #   scripts/services.sh env       print the variables that the tests read
 #   scripts/services.sh install   only install
 #
-# Needs Linux or macOS, Python 3.11, curl, and micromamba, mamba or conda.
+# Needs Linux, Python 3.11, curl, and micromamba, mamba or conda.
 set -euo pipefail
 
 OPENSEARCH_PORT=${OPENSEARCH_PORT:-19200}

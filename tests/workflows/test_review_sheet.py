@@ -151,6 +151,12 @@ def test_no_cell_becomes_a_formula_or_a_date(make_workspace, cli):
     assert not any(row["answer"].startswith(tuple("=+@30")) for row in rows)
     write_csv(workspace.root / "r.csv", [{**row, "verdict": "approve"} for row in rows])
     assert cli("review", "import", "r.csv", "--reviewer", "bo", "--json")["approved"] == len(AWKWARD)
+
+    book = openpyxl.Workbook()
+    for cells in [CONTRACT, *([row["id"], row["question"], row["answer"], "approve"] for row in rows)]:
+        book.active.append(cells)
+    book.save("from-csv.xlsx")
+    assert cli("review", "import", "from-csv.xlsx", "--reviewer", "cy", "--json")["approved"] == len(AWKWARD)
     assert list(pool(workspace).values()) == cases
 
 

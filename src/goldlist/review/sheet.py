@@ -20,6 +20,7 @@ from goldlist.review.standing import versions_of
 from goldlist.review.ticket import Ticket
 from goldlist.tables import Columns, Row, read_rows, write_rows
 from goldlist.tables.columns import key
+from goldlist.tables.delimited import unguard
 from goldlist.tables.names import NAMES
 from goldlist.text import fold
 
@@ -165,6 +166,7 @@ def _response(
 ) -> tuple[Response | None, bool]:
     """The row's response, None without a verdict, and whether its cells were edited."""
     name, word = _COLUMNS.text(row, "id") or "", _COLUMNS.text(row, "verdict") or ""
+    name = name if name in pool else unguard(name)
     verdict = _VERDICT_OF.get(fold(word).rstrip(".。!\ufe0f"))
     if word and verdict is None:
         raise InputError(f"the verdict '{word}' is unknown. Write approve or reject (通过, 拒绝), or nothing")
@@ -204,7 +206,12 @@ def _response(
 
 
 def _undamaged(cell: str, shown: str, name: str) -> str:
-    """Excel's plain CSV saves each character that the system's code page lacks as `?`. That is no edit."""
+    """A cell without what saving did to it, which is no edit.
+
+    A CSV saved as a workbook keeps its guarding apostrophes. Excel's plain CSV has `?` for each character
+    that the system's code page lacks.
+    """
+    cell = cell if cell == shown else unguard(cell)
     if cell.count("?") <= shown.count("?") or shown.isascii():
         return cell
     # A character beyond the basic plane, such as an emoji, becomes two.
