@@ -48,6 +48,12 @@ class Brief:
         audience = f"The users are: {self.audience}" if self.audience else ""
         return "\n\n".join(filter(None, [self.prompts.text(f"synthesis/{name}.md"), *extras, audience]))
 
+    @property
+    def scenario_field(self) -> str:
+        """Explains the field that `with_scenario` adds."""
+        names = ", ".join(self.scenarios)
+        return names and f"scenario: What the user came for: one of {names}; or {GENERAL} if none fits."
+
     def with_scenario(self, entry: type[BaseModel]) -> type[BaseModel]:
         """The entry of a reply, with a choice of scenario where the list has named some."""
         if not self.scenarios:
@@ -74,4 +80,7 @@ def show_passages(passages: Iterable[Passage]) -> list[str]:
 
 
 def show_question(case: Case) -> list[str]:
-    return [*(data("turn", turn.content, role=turn.role) for turn in case.history), data("question", case.question)]
+    return [
+        *(data("turn", turn.content, role=turn.role) for turn in case.history),
+        data("question", case.question),
+    ]

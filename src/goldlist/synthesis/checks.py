@@ -76,7 +76,9 @@ def _evidence(assignment: Assignment, draft: Draft) -> list[Span] | Fault:
 def _shape_fault(assignment: Assignment, draft: Draft, tools: Sequence[Tool]) -> Fault | None:
     if not words(draft.question):
         return Fault("unsuitable_passage", "no question was written")
-    if assignment.type == "multi_turn" and not (draft.history and all(turn.content for turn in draft.history)):
+    if assignment.type == "multi_turn" and not (
+        draft.history and all(turn.content for turn in draft.history)
+    ):
         return Fault("wrong_type", "the conversation has no earlier turns")
     if assignment.type == "tool_use":
         if assignment.variant not in (call.name for call in draft.tool_calls):
@@ -94,7 +96,12 @@ def _wording_fault(assignment: Assignment, draft: Draft) -> Fault | None:
         return Fault("not_standalone", f"it says “{pointer.group().strip('，,。')}”")
     answer = " ".join(words(draft.answer or ""))
     said = " ".join(words(" ".join([*(turn.content for turn in draft.history), draft.question])))
-    if answer and answer not in _YES_OR_NO and assignment.type != "comparative" and f" {answer} " in f" {said} ":
+    if (
+        answer
+        and answer not in _YES_OR_NO
+        and assignment.type != "comparative"
+        and f" {answer} " in f" {said} "
+    ):
         return Fault("answer_in_question", "the question holds the whole answer")
     sources = {passage.language for passage in assignment.passages}
     if found := _other_language(asked, assignment.language, sources):

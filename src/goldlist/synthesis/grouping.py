@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel, create_model
 
 from goldlist.llm import Llm, ReplyError, Request, each
+from goldlist.progress import Advance
 from goldlist.records.base import Usage
 from goldlist.synthesis.protocols import STOPPED, Fault
 
@@ -44,25 +45,29 @@ class Grouped(Generic[T]):
     def estimate(self, items: Sequence[T], tokens_per_item: int) -> Usage:
         total = Usage()
         for group in in_groups(items, self.size, self.kind):
-            total += self.llm.estimate([self.request([items[at] for at in group])], tokens_per_item * len(group))
+            total += self.llm.estimate(
+                [self.request([items[at] for at in group])], tokens_per_item * len(group)
+            )
         return total
 
-    async def ask(self, items: Sequence[T]) -> list[Any]:
+    async def ask(self, items: Sequence[T], advance: Advance = lambda _: None) -> list[Any]:
         """For each item, its entry of the reply, or a Fault."""
         groups = in_groups(items, self.size, self.kind)
-        replies = await each(self._entries([items[at] for at in group]) for group in groups)
+        replies = await each(self._entries([items[at] for at in group], advance) for group in groups)
         results: dict[int, Any] = {}
         for group, reply in zip(groups, replies, strict=True):
             entries = [_fault(reply)] * len(group) if isinstance(reply, ReplyError) else reply
             results.update(zip(group, entries, strict=True))
         return [results[at] for at in range(len(items))]
 
-    async def _entries(self, group: Sequence[T]) -> list[Any]:
+    async def _entries(self, group: Sequence[T], advance: Advance) -> list[Any]:
         try:
             return [entry for _, entry in await self.llm.ask(self.request(group))]
         except ReplyError as error:
             if len(group) == 1 or error.kind not in ("refused", "too_long"):
                 raise
+        finally:
+            advance(len(group))
         # One item must not take the others down with it.
         return await Grouped(self.llm, self.request, lambda _: (len(group) + 1) // 2).ask(group)
 

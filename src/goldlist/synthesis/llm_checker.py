@@ -8,6 +8,8 @@ from pydantic import BaseModel
 
 from goldlist.llm import Llm, Request, fence
 from goldlist.records.base import Usage
+from goldlist.records.case import Case
+from goldlist.records.document import Passage
 from goldlist.synthesis.brief import Brief, data, show_passages, show_question
 from goldlist.synthesis.grouping import Grouped, numbered
 from goldlist.synthesis.protocols import Candidate, Fault
@@ -58,7 +60,9 @@ class LlmChecker:
             prompt, schema = "check", numbered("Checks", Check, "case", len(candidates))
             if any(candidate.case.tool_calls for candidate in candidates):
                 parts.insert(0, fence("tools", "\n".join(map(str, self._brief.tools))))
-            parts.insert(0, "Types:\n" + self._brief.meanings(candidate.case.type for candidate in candidates))
+            parts.insert(
+                0, "Types:\n" + self._brief.meanings(candidate.case.type for candidate in candidates)
+            )
         tokens = _MOST_TOKENS * len(candidates)
         return Request(self._brief.system(prompt), "\n\n".join(parts), schema, max_tokens=tokens)
 
@@ -85,3 +89,12 @@ def _fault(entry: Check | GapCheck | Fault) -> Fault | None:
     if isinstance(entry, Fault):
         return entry
     return None if entry.verdict == "ok" else Fault(entry.verdict, entry.reason)
+
+
+def stand_in(type: str, passages: Sequence[Passage]) -> Candidate:
+    """A candidate of the usual length, for an estimate made before any is written."""
+    text = passages[0].text if passages else ""
+    case = Case(question=text[: len(text) // 8] or "?", type=type)
+    if case.outcome == "answer":
+        case.answer = text[: len(text) // 2]
+    return Candidate(case, tuple(passages))

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from goldlist import progress
 from goldlist.llm import Llm, Request, fence
 from goldlist.records.base import Usage
 from goldlist.records.case import Difficulty, Outcome
@@ -41,7 +42,8 @@ class LlmLabeller:
         self._grouped = Grouped(llm, self._request, lambda _: PER_REQUEST)
 
     async def label(self, candidates: Sequence[Candidate]) -> list[Draft | Fault]:
-        entries = await self._grouped.ask(candidates)
+        with progress.task("Drafting answers", len(candidates)) as advance:
+            entries = await self._grouped.ask(candidates, advance)
         return [
             entry if isinstance(entry, Fault) else _draft(candidate, entry)
             for candidate, entry in zip(candidates, entries, strict=True)
@@ -58,7 +60,7 @@ class LlmLabeller:
             for number, item in enumerate(candidates, start=1)
         ]
         return Request(
-            self._brief.system("label", self._brief.meanings(types)),
+            self._brief.system("label", self._brief.meanings(types), self._brief.scenario_field),
             "\n\n".join(cases),
             numbered("Labels", entry, "case", len(candidates)),
             max_tokens=_MOST_TOKENS * len(candidates),

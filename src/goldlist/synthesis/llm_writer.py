@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from goldlist.llm import Llm, Request, fence
 from goldlist.records.base import Usage
 from goldlist.records.case import Difficulty, ToolCall, Turn
+from goldlist.records.document import Passage
 from goldlist.synthesis.brief import Brief, data, show_passages
 from goldlist.synthesis.grouping import Grouped, numbered
 from goldlist.synthesis.protocols import Assignment, Draft, Fault, Quote
@@ -81,6 +82,9 @@ class LlmWriter:
     def supports(self, type: str, language: str) -> bool:
         return type != "tool_use" or bool(self._brief.tools)
 
+    def prospect(self, passage: Passage, type: str) -> None:
+        return None
+
     async def write(self, assignments: Sequence[Assignment]) -> list[Draft | Fault]:
         entries = await self._grouped.ask(assignments)
         return [entry if isinstance(entry, Fault) else _draft(entry) for entry in entries]
@@ -97,7 +101,12 @@ class LlmWriter:
         parts += [self._task(number, assignment) for number, assignment in enumerate(assignments, start=1)]
         entry = brief.with_scenario(_form(assignments[0]))
         return Request(
-            brief.system("write", self._advice("style", brief.queries), self._advice("lessons", brief.lessons)),
+            brief.system(
+                "write",
+                brief.scenario_field,
+                self._advice("style", brief.queries),
+                self._advice("lessons", brief.lessons),
+            ),
             "\n\n".join(parts),
             numbered("Drafts", entry, "task", len(assignments)),
             max_tokens=_MOST_TOKENS * len(assignments),
@@ -141,7 +150,10 @@ def _draft(entry: BaseModel) -> Draft | Fault:
     if not fields["question"].strip():
         return Fault("unsuitable_passage", fields["plan"])
     try:
-        calls = [ToolCall(name=call["name"], arguments=json.loads(call["arguments"])) for call in fields.get("calls", [])]
+        calls = [
+            ToolCall(name=call["name"], arguments=json.loads(call["arguments"]))
+            for call in fields.get("calls", [])
+        ]
     except ValueError:
         return Fault("invalid_tool_call", f"the arguments for “{fields['question']}” are no JSON object")
     quotes = [text for text in fields.get("quotes", []) if text.strip()]
@@ -154,7 +166,9 @@ def _draft(entry: BaseModel) -> Draft | Fault:
         scenario=fields.get("scenario"),
         criteria=tuple(fields.get("criteria", [])),
         history=tuple(
-            Turn(role=role, content=content) for turns in fields.get("earlier", []) for role, content in turns.items()
+            Turn(role=role, content=content)
+            for turns in fields.get("earlier", [])
+            for role, content in turns.items()
         ),
         tool_calls=tuple(calls),
         rewording=fields.get("would_say", ""),

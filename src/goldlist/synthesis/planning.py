@@ -41,6 +41,7 @@ _PER_RANK = 0.15
 _GOOD_ENOUGH = 0.5
 _DOCUMENTS_COMPARED = 40
 _SCENARIO_PASSAGES = 80
+_FEWEST_USES = 4
 _NEIGHBOURS = 12
 _MOST_SHARED_TERMS = 0.5
 _SHOWN_AS_ASKED = 6
@@ -162,7 +163,9 @@ class Planner:
         if cell.doc:
             groups = [(0, cell.doc, None)] if cell.doc in self._corpus.documents else []
         elif cell.scenario in self._scenarios.parts.values() and not self._scenarios.named:
-            groups = ((0, doc, None) for doc in self._queue if self._scenarios.parts.get(doc) == cell.scenario)
+            groups = (
+                (0, doc, None) for doc in self._queue if self._scenarios.parts.get(doc) == cell.scenario
+            )
         elif cell.scenario and cell.scenario != GENERAL:
             groups = ((rank * _PER_RANK, hit.doc, [hit]) for rank, hit in enumerate(self._on(cell.scenario)))
         else:
@@ -171,7 +174,9 @@ class Planner:
         for cost, doc, passages in groups:
             language = self._corpus.documents[doc].language
             if self._supports(cell, language) and (language == cell.language or not native):
-                if usable := [passage for passage in passages or self._of(doc) if self._is_open(passage, type)]:
+                if usable := [
+                    passage for passage in passages or self._of(doc) if self._is_open(passage, type)
+                ]:
                     yield cost + self._cases[doc], usable
 
     def _partner(self, first: Passage) -> Passage | None:
@@ -187,7 +192,9 @@ class Planner:
                 continue
             shared = len(own & theirs) / min(len(own), len(theirs))
             score = self._fit(other, "multi_hop") + (other.doc != first.doc) / 2 - rank / _NEIGHBOURS
-            score += len(title & own) / max(len(title), 2) - self._uses[other] - 2 * (shared > _MOST_SHARED_TERMS)
+            score += (
+                len(title & own) / max(len(title), 2) - self._uses[other] - 2 * (shared > _MOST_SHARED_TERMS)
+            )
             if score > highest:
                 best, highest = other, score
         return best
@@ -204,9 +211,15 @@ class Planner:
     def _of(self, doc: str) -> list[Passage]:
         if doc not in self._passages:
             split = self._corpus.passages_of(doc)
-            found = stretches(self._corpus.documents[doc], split) if self._join else [*filter(is_informative, split)]
+            found = (
+                stretches(self._corpus.documents[doc], split)
+                if self._join
+                else [*filter(is_informative, split)]
+            )
             for passage in found:
-                self._asked[passage] = [asked for span, asked in self._covered[doc] if overlaps(span, passage)]
+                self._asked[passage] = [
+                    asked for span, asked in self._covered[doc] if overlaps(span, passage)
+                ]
                 self._uses[passage] = len(self._asked[passage])
             self._random.shuffle(found)
             self._passages[doc] = found
@@ -217,15 +230,19 @@ class Planner:
 
     def _is_open(self, passage: Passage, type: str) -> bool:
         """A passage can carry about two questions a sentence."""
-        uses = self._uses[passage]
-        return (passage, type) not in self._unsuitable and (uses < 4 or uses < 2 * len(sentences(passage.text)))
+        if (passage, type) in self._unsuitable or not self._fit(passage, type):
+            return False
+        return self._uses[passage] < max(_FEWEST_USES, 2 * len(sentences(passage.text)))
 
     def _supports(self, cell: Cell, language: str) -> bool:
-        return all(self._writer.supports(cell.type or "", code) for code in (language, cell.language or language))
+        return all(
+            self._writer.supports(cell.type or "", code) for code in (language, cell.language or language)
+        )
 
     def _fit(self, passage: Passage, kind: str) -> float:
         if (passage, kind) not in self._fits:
-            self._fits[passage, kind] = fit(passage, kind)
+            prospect = self._writer.prospect(passage, kind)
+            self._fits[passage, kind] = fit(passage, kind) if prospect is None else prospect
         return self._fits[passage, kind]
 
     def _count(self, passages: Iterable[Passage], change: float) -> None:

@@ -10,6 +10,9 @@ from typing import Protocol
 from goldlist.records.case import Case, Difficulty, Outcome, ToolCall, Turn
 from goldlist.records.document import Passage
 
+STOPPED = "stopped"
+"""The reason of a fault when the model takes no more requests."""
+
 
 @dataclass(frozen=True)
 class Assignment:
@@ -68,9 +71,10 @@ class Fault:
     """A short code, such as `unsuitable_passage`, `unsupported` or `answerable`."""
     detail: str = ""
 
-
-STOPPED = "stopped"
-"""The reason of a fault that says nothing about the item: the model takes no more requests."""
+    @property
+    def unanswered(self) -> bool:
+        """Whether the request failed, which says nothing about the item."""
+        return self.reason == STOPPED or self.reason.startswith("reply_")
 
 
 @dataclass(frozen=True)
@@ -90,6 +94,9 @@ class Writer(Protocol):
 
     def supports(self, type: str, language: str) -> bool:
         """Whether it can write this type of question in this language."""
+
+    def prospect(self, passage: Passage, type: str) -> float | None:
+        """From 0 (never assign it) to 1: how likely the passage is to give a question. None if unknown."""
 
     async def write(self, assignments: Sequence[Assignment]) -> list[Draft | Fault]: ...
 

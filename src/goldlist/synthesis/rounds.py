@@ -53,6 +53,10 @@ class Synthesis:
     unchecked: list[Attempt] = field(default_factory=list)
     """Drafts that were paid for, and not yet checked when the model stopped taking requests."""
 
+    def extend(self, other: "Synthesis") -> None:
+        self.cases += other.cases
+        self.rejections += other.rejections
+
     @property
     def shortfall(self) -> int:
         return len(self.missing)
@@ -75,7 +79,9 @@ class Rounds:
     async def run(self, wanted: Sequence[Cell], drafted: Sequence[Attempt] = ()) -> Synthesis:
         """`drafted` are unchecked drafts of an earlier run, which are used before any is written."""
         result, short = Synthesis(), Counter(wanted)
-        budget = Counter({cell: self.writer.attempts * (count + _BORROWED_CASES) for cell, count in short.items()})
+        budget = Counter(
+            {cell: self.writer.attempts * (count + _BORROWED_CASES) for cell, count in short.items()}
+        )
         left = self.writer.attempts * len(wanted)
         for number in range(max(_FEWEST_ROUNDS, self.writer.attempts)):
             # The last few cases get several tries at once, since each round is a wait.
@@ -93,7 +99,9 @@ class Rounds:
         result.missing = list(short.elements())
         return result
 
-    def plan(self, cells: Sequence[Cell], result: Synthesis, drafted: Sequence[Attempt] = ()) -> list[Attempt]:
+    def plan(
+        self, cells: Sequence[Cell], result: Synthesis, drafted: Sequence[Attempt] = ()
+    ) -> list[Attempt]:
         """An attempt at each cell, ordered by type so that a request needs few instructions."""
         attempts, spare = [], list(drafted)
         for cell in cells:
@@ -178,7 +186,9 @@ class Rounds:
                 if attempt.draft:
                     result.unchecked.append(Attempt(attempt.cell, attempt.assignment, attempt.draft))
                 continue
-            self.planner.learn(attempt.assignment, attempt.draft and attempt.draft.question, kept=id(attempt) in kept)
+            question = attempt.draft.question if attempt.draft else None
+            if question or not (attempt.fault and attempt.fault.unanswered):
+                self.planner.learn(attempt.assignment, question, kept=id(attempt) in kept)
             if id(attempt) not in kept:
                 result.rejections.append(self._rejection(attempt, repeats.get(id(attempt))))
 

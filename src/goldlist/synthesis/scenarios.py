@@ -33,4 +33,6 @@ class Scenarios:
         paths = {doc: PurePosixPath(doc) for doc in self._corpus.documents}
         folders = {doc: path.parts[0] for doc, path in paths.items() if len(path.parts) > 1}
         files = {doc: path.stem for doc, path in paths.items() if doc not in folders and path.suffix}
-        return next((parts for parts in (folders | files, folders) if len({*parts.values()}) <= _MOST_GROUPS), {})
+        return next(
+            (parts for parts in (folders | files, folders) if len({*parts.values()}) <= _MOST_GROUPS), {}
+        )

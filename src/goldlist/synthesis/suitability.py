@@ -46,7 +46,9 @@ def fit(passage: Passage, kind: str) -> float:
         substance /= 2
     if kind not in _PATTERNS:
         return substance
-    cues = {cue.group().lower() for cue in _PATTERNS[kind].finditer("\n".join([*passage.headings[-1:], prose]))}
+    cues = {
+        cue.group().lower() for cue in _PATTERNS[kind].finditer("\n".join([*passage.headings[-1:], prose]))
+    }
     return substance * (0.1 + 0.9 * min(len(cues) / _ENOUGH_CUES, 1))
 
 
@@ -59,7 +61,11 @@ def stretches(document: Document, passages: list[Passage]) -> list[Passage]:
         if not is_informative(passage):
             follows = False
             continue
-        if follows and len((last := joined[-1]).text) < limit / 2 and passage.end - last.start <= limit * 1.25:
+        if (
+            follows
+            and len((last := joined[-1]).text) < limit / 2
+            and passage.end - last.start <= limit * 1.25
+        ):
             joined[-1] = replace(last, end=passage.end, text=document.text[last.start : passage.end])
         else:
             joined.append(passage)

@@ -53,12 +53,18 @@ def misfit(call: ToolCall, tools: Sequence[Tool]) -> str | None:
     tool = next((tool for tool in tools if tool.name == call.name), None)
     if tool is None:
         return f"there is no tool '{call.name}'"
-    schema = {"additionalProperties": False, **tool.parameters} if "properties" in tool.parameters else tool.parameters
+    schema = (
+        {"additionalProperties": False, **tool.parameters}
+        if "properties" in tool.parameters
+        else tool.parameters
+    )
     try:
         # With an empty registry, a `$ref` to an address is never fetched.
         error = next(validator_for(schema)(schema, registry=Registry()).iter_errors(call.arguments), None)
     except Unresolvable as unresolved:
-        raise InputError(f"The tool '{tool.name}' refers to {unresolved.ref}. Put that schema in its own.") from None
+        raise InputError(
+            f"The tool '{tool.name}' refers to {unresolved.ref}. Put that schema in its own."
+        ) from None
     return f"{call.name}: {error.message}" if error else None
 
 

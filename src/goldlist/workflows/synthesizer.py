@@ -1,0 +1,258 @@
+"""Sets up synthesis for a workspace: its writer, checker, passages and what earlier runs left."""
+
+import random
+import sys
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from goldlist.config.models import LOCAL
+from goldlist.curation.dedup import CaseIndex
+from goldlist.curation.quotas import apportion
+from goldlist.records.base import Usage
+from goldlist.retrieval.arrivals import rule_out
+from goldlist.review.state import rejection_lessons, standings
+from goldlist.synthesis.brief import Brief
+from goldlist.synthesis.cells import Cell, give_types, interleave
+from goldlist.synthesis.finding import FOR_A_GAP, Finder
+from goldlist.synthesis.llm_checker import LlmChecker, stand_in
+from goldlist.synthesis.llm_writer import LlmWriter
+from goldlist.synthesis.planning import VOICES, Planner
+from goldlist.synthesis.protocols import Assignment, Checker, Writer
+from goldlist.synthesis.rounds import Attempt, Rounds, Synthesis
+from goldlist.synthesis.scenarios import Scenarios
+from goldlist.synthesis.tools import read_tools
+from goldlist.synthesis.unfinished import Unfinished
+from goldlist.text import language
+from goldlist.workflows.label import base_brief
+from goldlist.workflows.session import Session
+from goldlist.workspace.pool import purged_ids, read_pool
+
+_LANE = 10
+_QUERIES_READ = 200
+_STYLE_QUERIES = 12
+_LONGEST_STYLE_QUERY = 240
+_NEEDS_A_MODEL = "Set models.writer in goldlist.toml to anthropic:MODEL or openai:MODEL."
+
+
+class Synthesizer:
+    def __init__(self, session: Session) -> None:
+        self._session, self._settings = session, session.config.synthesis
+        self._local = session.config.models.writer == LOCAL
+        self._pool = read_pool(session.workspace)
+        standing = standings(session.workspace, self._pool)
+        self.live = [
+            case for case in self._pool if not case.retired and standing[case.id].status != "rejected"
+        ]
+        self.unfinished = Unfinished(session.workspace.store)
+        session.query_languages |= set(self._settings.languages)
+
+    def cells(self, size: int, wanted: Sequence[Cell] | None = None, *, balance: bool = True) -> list[Cell]:
+        """The cells with types and languages. With `balance`, the shares hold for the pool as a whole."""
+        held = Counter(case.type for case in self.live if case.source == "synthetic") if balance else {}
+        return self._typed([Cell()] * size if wanted is None else wanted, self._settings.shares, held)
+
+    async def run(self, cells: Sequence[Cell], index: CaseIndex, *, free: bool) -> Synthesis:
+        """`free` says that the caller left the types open."""
+        session, rounds = self._session, self._rounds(index)
+        possible = [cell for cell in cells if self._planner.can_write(cell)]
+        if possible and not self._local:
+            session.gateway.model(self.writer.name).ready()
+        drafted = self._drafted
+        result = await rounds.run(possible, drafted)
+        if self._local and free:
+            await self._fill_in(rounds, result)
+        unused = [attempt for attempt in drafted if not (attempt.case or attempt.fault)]
+        if session.gateway.stopped or drafted:
+            self.unfinished.save_drafts(self.writer.name, [*result.unchecked, *unused])
+        rule_out(result.cases, session.corpus)
+        result.notes += [*session.corpus.notes, *self._limits(free), *self._shortfall(result)]
+        result.missing += [cell for cell in cells if not self._planner.can_write(cell)]
+        return result
+
+    def estimate(self, cells: Sequence[Cell]) -> Usage:
+        """What the cells cost if every candidate passes."""
+        if self._local:
+            return Usage()
+        rounds = self._rounds(CaseIndex(self._session.config.dedup))
+        attempts = rounds.plan([cell for cell in cells if cell.type], Synthesis(), self._drafted)
+        return sum((self._cost(lane) for lane in rounds.lanes(attempts)), Usage())
+
+    @cached_property
+    def writer(self) -> Writer:
+        if self._local:
+            from goldlist.synthesis.local_writer import LocalWriter
+
+            return LocalWriter()
+        return LlmWriter(
+            self._session.gateway.model(self._session.config.models.writer),
+            self._brief,
+            self._settings.attempts,
+        )
+
+    @cached_property
+    def finder(self) -> Finder:
+        return Finder(self._session.corpus, self._session.embedder)
+
+    @cached_property
+    def queries(self) -> list[str]:
+        """A sample of the log's questions, with names still in them: redact what is sent or stored."""
+        session, logs = self._session, self._session.config.logs
+        if not logs.files:
+            return []
+        from goldlist.logs.events import log_files
+        from goldlist.logs.traffic import read_traffic
+
+        files = log_files(logs.files, session.workspace.root)
+        traffic = read_traffic(files, logs, session.redactor, limit=_QUERIES_READ, names=False)
+        return [asked.text for asked in traffic.questions if not asked.history]
+
+    @cached_property
+    def _brief(self) -> Brief:
+        workspace, tools = self._session.workspace, self._settings.tools
+        return replace(
+            base_brief(self._session),
+            tools=read_tools(workspace.path(tools)) if tools else (),
+            queries=self._style(),
+            lessons=rejection_lessons(workspace),
+        )
+
+    def _style(self) -> list[str]:
+        languages = set(self._settings.languages) or self._session.corpus.languages
+        usable = [
+            text for text in self.queries if len(text) <= _LONGEST_STYLE_QUERY and language(text) in languages
+        ]
+        chosen = random.Random(self._settings.seed).sample(usable, min(len(usable), _STYLE_QUERIES))
+        return self._session.redactor.redact(chosen) if chosen else []
+
+    @cached_property
+    def _checker(self) -> Checker:
+        if self._local:
+            from goldlist.synthesis.local_checker import LocalChecker
+
+            return LocalChecker()
+        return LlmChecker(self._session.gateway.model(self.writer.name), self._brief)
+
+    @cached_property
+    def _scenarios(self) -> Scenarios:
+        return Scenarios(
+            self._session.config.coverage.scenarios, self._session.corpus, self._session.embedder
+        )
+
+    @cached_property
+    def _planner(self) -> Planner:
+        return Planner(
+            self._session.corpus,
+            self.writer,
+            self.finder,
+            self._scenarios,
+            existing=self._pool,
+            seed=self._settings.seed,
+            tools=() if self._local else [tool.name for tool in self._brief.tools],
+            join=not self._local,
+            voices=() if self._local or self._brief.queries else VOICES,
+        )
+
+    @cached_property
+    def _drafted(self) -> list[Attempt]:
+        return self.unfinished.drafts(
+            self.writer.name, self._session.corpus, {case.question for case in self._pool}
+        )
+
+    def _rounds(self, index: CaseIndex) -> Rounds:
+        taken = {case.id for case in self._pool} | set(purged_ids(self._session.workspace))
+        rounds = Rounds(self.writer, self._checker, self._planner, self.finder, self._scenarios, index, taken)
+        if self._local:
+            return rounds
+        return replace(rounds, tools=self._brief.tools, lane_size=_LANE, lanes_at_once=self._lanes_at_once())
+
+    def _lanes_at_once(self) -> int:
+        """Under a spend cap, no more than it can see through, so that the money buys finished cases."""
+        gateway, concurrency = self._session.gateway, self._session.config.llm.concurrency
+        if gateway.batch:
+            return sys.maxsize
+        if gateway.max_usd is None or not (passages := self._session.corpus.passages):
+            return concurrency
+        lane = [Attempt(Cell(), Assignment("factual", (passage,))) for passage in (passages * _LANE)[:_LANE]]
+        usd = self._cost(lane).usd
+        return max(1, min(concurrency, int(gateway.max_usd / (3 * usd)))) if usd else concurrency
+
+    def _cost(self, lane: Sequence[Attempt]) -> Usage:
+        llm = self._session.gateway.model(self.writer.name)
+        candidates = []
+        for attempt in lane:
+            type, passages = attempt.assignment.type, list(attempt.assignment.passages)
+            if type == "unanswerable":
+                passages += self.finder.by_terms([passages[0].text], FOR_A_GAP)[0]
+            candidates.append(stand_in(type, passages))
+        unwritten = [attempt.assignment for attempt in lane if not attempt.draft]
+        return LlmWriter(llm, self._brief).estimate(unwritten) + LlmChecker(llm, self._brief).estimate(
+            candidates
+        )
+
+    def _typed(
+        self, cells: Sequence[Cell], shares: Mapping[str, float], held: Mapping[str, int]
+    ) -> list[Cell]:
+        typed = give_types(cells, shares, held, self._planner.can_write)
+        languages = [
+            code
+            for code in self._settings.languages
+            if any(self._planner.can_write(Cell(type, language=code)) for type in shares)
+        ] or self._settings.languages
+        if not languages:
+            return typed
+        turns = iter(
+            interleave(apportion(sum(not cell.language for cell in typed), dict.fromkeys(languages, 1)))
+        )
+        by_type = sorted(typed, key=lambda cell: cell.type or "")
+        return [cell if cell.language else replace(cell, language=next(turns)) for cell in by_type]
+
+    async def _fill_in(self, rounds: Rounds, result: Synthesis) -> None:
+        """The local writer's shares are not the configured ones anyway, so one type may stand in for another."""
+        short = Counter(cell.type for cell in result.missing)
+        others = {type: share for type, share in self._settings.shares.items() if type not in short}
+        cells = self._typed([replace(cell, type=None) for cell in result.missing], others, {})
+        if cells and all(map(self._planner.can_write, cells)):
+            more = await rounds.run(cells)
+            result.extend(more)
+            result.missing = result.missing[len(more.cases) :]
+            if more.cases:
+                types = " and ".join(map(str, short))
+                result.notes.append(
+                    f"The local writer found too few {types} questions; {len(more.cases)} of other types filled in."
+                )
+
+    def _limits(self, free: bool) -> list[str]:
+        """What the writer cannot write."""
+        shares, languages = (
+            self._settings.shares,
+            self._settings.languages or sorted(self._session.corpus.languages),
+        )
+        types = [type for type in shares if not self.writer.supports(type, "en")] if free else []
+        others = [code for code in languages if not self.writer.supports("factual", code)]
+        beyond = [f"the types {', '.join(types)}"] * bool(types) + [f"text in {', '.join(others)}"] * bool(
+            others
+        )
+        if not beyond:
+            return []
+        return [
+            "The local writer writes only factual and operational questions, in English. "
+            f"A language model is needed for {' and for '.join(beyond)}. {_NEEDS_A_MODEL}"
+        ]
+
+    def _shortfall(self, result: Synthesis) -> list[str]:
+        if not result.missing or self._session.gateway.stopped:
+            return []
+        notes = []
+        for type, count in Counter(cell.type for cell in result.missing).items():
+            reasons = Counter(rejection.reason for rejection in result.rejections if rejection.type == type)
+            rejected = ", ".join(f"{times} {reason}" for reason, times in reasons.most_common())
+            if any(cell.type == type and cell in result.exhausted for cell in result.missing):
+                cause = "the documents have no more passages that can carry one"
+            else:
+                cause = "the attempts are used up"
+            notes.append(
+                f"Short by {count} {type}: {cause}." + (f" Rejected: {rejected}." if rejected else "")
+            )
+        return notes
