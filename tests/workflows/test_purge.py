@@ -121,3 +121,12 @@ def test_an_unreachable_argilla_leaves_the_purge_incomplete(workspace, cli, monk
 def test_an_unknown_id_erases_nothing(workspace, cli):
     assert "No case has the id c99" in cli("purge", "c9", "c99", status=2)
     assert "c9" in pool(workspace)
+
+
+def test_a_question_of_common_words_takes_nothing_else_with_it(workspace, cli):
+    add_cases(workspace, [case(5, question="30 days")])
+    summary = cli("purge", "c5", "--json")
+    assert ({place for place, count in summary["erased"].items() if count}, summary["remaining"]) == (
+        {"pool_lines"},
+        [],
+    )

@@ -12,6 +12,8 @@ from goldlist.workspace.files import write_text
 
 _SHORTEST = 6
 """A shorter text, such as "yes", identifies nobody and stands in too many other places."""
+_DISTINCTIVE = 24
+"""A question of this many bytes inside another case is a copy, as in a follow-up, and no accident."""
 _LARGEST = 200 * 2**20
 
 
@@ -24,7 +26,8 @@ class Traces:
         self.ids, self.questions = set(ids), {fold(question) for question in questions}
         innocent = "\0".join(fold(text) for text in others)
         own = {text for text in map(fold, texts) if text not in innocent}
-        self.texts = sorted(text for text in own | self.questions if len(text) >= _SHORTEST)
+        own |= {question for question in self.questions if len(question.encode()) >= _DISTINCTIVE}
+        self.texts = sorted(text for text in own if len(text) >= _SHORTEST)
 
     def found_in(self, value: Any) -> bool:
         """Whether a string, or any string inside a JSON value, holds one of the texts."""
