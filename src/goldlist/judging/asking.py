@@ -56,16 +56,16 @@ def open_journal(folder: Path, fresh: bool = False) -> Iterator[Journal]:
     """The unfinished run in `folder` that no other process is working on, or else a new one."""
     from filelock import FileLock, Timeout
 
-    folder.mkdir(parents=True, exist_ok=True)
     new = folder / f"{new_run_id()}.jsonl"
     for path in [*sorted(folder.glob("*.jsonl"), reverse=True), new]:
+        folder.mkdir(parents=True, exist_ok=True)
         lock = FileLock(path.with_suffix(".lock"), blocking=False)
         try:
             lock.acquire()
         except Timeout:
             continue
         try:
-            if path != new and (fresh or not path.exists()):
+            if path != new and (fresh or not (path.exists() and path.stat().st_size)):
                 path.unlink(missing_ok=True)
                 continue
             path.touch()
@@ -75,6 +75,8 @@ def open_journal(folder: Path, fresh: bool = False) -> Iterator[Journal]:
             lock.release()
             if not path.exists():
                 path.with_suffix(".lock").unlink(missing_ok=True)
+                with suppress(OSError):  # Another run is using it.
+                    folder.rmdir()
 
 
 async def ask_all(

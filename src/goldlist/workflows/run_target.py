@@ -58,11 +58,13 @@ def open_system(
     if kind in ("http", "https") or name.startswith("${"):
         from goldlist.judging.targets.http import HttpTarget
 
-        return outside(HttpTarget(name, settings))
+        endpoint = HttpTarget(name, settings)
+        return outside(endpoint, str(endpoint.url))
     if kind == "openai" and rest:
         from goldlist.judging.targets.http import chat_target
 
-        return outside(chat_target(rest, settings), model=name)
+        endpoint = chat_target(rest, settings)
+        return outside(endpoint, str(endpoint.url), model=name)
     if is_table(path := folder / Path(name).expanduser()):
         recorded = FileTarget(path, settings)
         recorded.check(cases)

@@ -28,7 +28,7 @@ class HttpTarget:
         self._settings, self._reader = settings, ReplyReader(settings)
         self._variables = _environment(json.dumps([url, settings.headers, settings.body]))
         try:
-            self._url = httpx.URL(_VARIABLE.sub(lambda match: self._variables[match[1]], url))
+            self.url = httpx.URL(_VARIABLE.sub(lambda match: self._variables[match[1]], url))
         except httpx.InvalidURL:
             raise InputError("The target is no valid URL. Write it as http://HOST:PORT/PATH.") from None
         # Credentials and the query may hold a key.
@@ -72,8 +72,8 @@ class HttpTarget:
         headers = {name: value.encode() for name, value in headers.items()}
         if self._settings.method == "GET":
             query = {name: _as_string(value) for name, value in body.items()}
-            return self._client.build_request("GET", self._url.copy_merge_params(query), headers=headers)
-        return self._client.build_request("POST", self._url, json=body, headers=headers)
+            return self._client.build_request("GET", self.url.copy_merge_params(query), headers=headers)
+        return self._client.build_request("POST", self.url, json=body, headers=headers)
 
     def _fill(self, template: Any, values: dict[str, Any]) -> Any:
         """One pass over the template, so that braces in a question are never read as placeholders."""
