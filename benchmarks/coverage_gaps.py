@@ -14,6 +14,7 @@ from statistics import fmean
 
 from benchmarks.common import GOLDLIST, rows, timed, write_rows
 from goldlist.coverage import blind_spots
+from goldlist.coverage.saved import saved_audit
 from goldlist.coverage.topics import nearest
 from goldlist.embedding import load_embedder
 from goldlist.records.case import Case, case_id
@@ -37,17 +38,14 @@ def one_list(queries, seed, root):
     kept = [text for name in sorted(texts.keys() - left_out) for text in chance.sample(texts[name], EACH)]
     add_cases(workspace, (Case(question=text, source="log") for text in kept))
 
-    def audit():
-        timing = timed([*GOLDLIST, "coverage", "--json"], cwd=root)
-        return json.loads(timing.stdout)["traffic"], timing
-
     def intents(topics):
         shown = [Counter(intent_of.get(case_id(text)) for text in topic["examples"]) for topic in topics]
         return {name for counts in shown for name, count in counts.items() if count * 2 > counts.total()}
 
-    before, timing = audit()
+    timing = timed([*GOLDLIST, "coverage", "--json"], cwd=root)
+    before = json.loads(timing.stdout)["traffic"]
     filled = json.loads(timed([*GOLDLIST, "fill", "--only", "topic", "--json"], cwd=root, ok=(0, 3)).stdout)
-    after, _ = audit()
+    after = saved_audit(workspace, ()).traffic.model_dump()
     held = Counter(intent_of.get(case.id) for case in read_pool(workspace))
     return {
         "left-out intents among the 15 largest gaps": len(intents(before["topics"][:LARGEST]) & left_out),

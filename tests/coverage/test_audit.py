@@ -150,6 +150,9 @@ def test_the_next_report_draws_the_topics(make_workspace, cli):
     assert sum(tile.passed for tile in made.topics) == 18
     assert "general" not in [group.value for group in made.breakdowns["scenario"]]
 
+    save(workspace.runs, 2, [result(n) for n in range(5)])
+    assert report(workspace).topics == []
+
 
 def test_a_log_of_one_question(make_workspace, cli):
     write_log(open_shop(make_workspace), ["Do you sell gift cards?"])

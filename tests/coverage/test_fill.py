@@ -33,7 +33,7 @@ def test_a_dry_run_spends_and_adds_nothing(make_workspace, cli, llm_server):
 def test_exactly_the_missing_cells_are_written(make_workspace, cli, llm_server):
     shares = {"factual": 1, "operational": 1}
     workspace = make_workspace(
-        DOCS, models=WRITER, synthesis={"shares": shares}, coverage={**NO_MINIMUMS, "min_type": 2}
+        DOCS, models=WRITER, synthesis={"types": shares}, coverage={**NO_MINIMUMS, "min_type": 2}
     )
     add_cases(workspace, [case("When is a refund paid?", "refunds.md")])
     assert cli("fill", "--json")["written"] == 3
@@ -41,9 +41,7 @@ def test_exactly_the_missing_cells_are_written(make_workspace, cli, llm_server):
 
 
 def test_untested_documents_get_a_case_only_when_named(make_workspace, cli, llm_server):
-    workspace = make_workspace(
-        DOCS, models=WRITER, synthesis={"shares": {"factual": 1}}, coverage=NO_MINIMUMS
-    )
+    workspace = make_workspace(DOCS, models=WRITER, synthesis={"types": {"factual": 1}}, coverage=NO_MINIMUMS)
     add_cases(workspace, [case("When is a refund paid?", "refunds.md")])
     assert cli("fill", "--json")["written"] == 0
     assert cli("fill", "--only", "doc", "--json")["written"] == 2
@@ -72,7 +70,7 @@ def test_the_spend_cap_leaves_the_gap_for_the_next_fill(make_workspace, cli, llm
 
 def test_what_the_local_writer_cannot_write_stays_open(make_workspace, cli):
     workspace = make_workspace(
-        DOCS, synthesis={"shares": {"multi_hop": 1}}, coverage={**NO_MINIMUMS, "min_type": 1}
+        DOCS, synthesis={"types": {"multi_hop": 1}}, coverage={**NO_MINIMUMS, "min_type": 1}
     )
     add_cases(workspace, [case("When is a refund paid?", "refunds.md")])
     assert "cannot write multi_hop" in cli("fill", status=3)

@@ -81,6 +81,8 @@ class Traffic(Record):
     """The similarity that counts as near: that of two questions on one topic."""
     topics: list[Topic]
     """The largest gap first."""
+    off_topic: list[str]
+    """The ids of the cases that are like none of the topics."""
     blind_spots: list[BlindSpot] = Field(default_factory=list)
     blind_threshold: float | None = None
     """A question less similar than this to every passage is a suspect."""

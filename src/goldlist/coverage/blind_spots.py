@@ -35,15 +35,14 @@ def threshold(answerable: Vectors, misfiled: float) -> float:
 
 def rank_suspects(topics: TopicMap, suspects: Numbers, limit: int) -> list[Numbers]:
     """Groups of suspects that ask much the same, the busiest first; each starts with its central question."""
-    alike = (
-        topics.vectors[suspects] @ topics.vectors[suspects].T >= topics.near if len(suspects) else np.empty(0)
-    )
-    left, groups = topics.weights[suspects].astype(np.float32), []
+    vectors, left = topics.vectors[suspects], topics.weights[suspects].astype(np.float32)
+    alike = vectors @ vectors.T >= topics.near
+    groups: list[Numbers] = []
     while left.any() and len(groups) < limit:
         # Among questions that gather the same traffic, the most frequent one stands for the group.
-        centre = int(np.lexsort((left, (alike @ left) * (left > 0)))[-1])
-        others = [at for at in np.flatnonzero(alike[centre] & (left > 0)) if at != centre]
-        group = [centre, *sorted(others, key=lambda at: -left[at])]
-        groups.append(suspects[group])
-        left[group] = 0
+        centre = np.lexsort((left, (alike @ left) * (left > 0)))[-1]
+        left[centre] = 0
+        others = np.flatnonzero(alike[centre] & (left > 0))
+        groups.append(suspects[np.append(centre, others[np.argsort(-left[others], kind="stable")])])
+        left[others] = 0
     return groups

@@ -14,6 +14,7 @@ from goldlist.text import UNSPACED, fold
 _CLAUSE = re.compile(rf"([{UNSPACED}]+)|[^\W\d_{UNSPACED}]+(?:[ '’-][^\W\d_{UNSPACED}]+)*")
 _PARTICLES = {"up", "out", "off"}
 _FILLERS = FUNCTION_WORDS | {
+    "an",
     "am",
     "are",
     "were",

@@ -30,7 +30,7 @@ def cluster(vectors: Vectors, count: int, seed: int, weights: Weights | None = N
         vectors, sample_weight=weights
     )
     centres: Vectors = means.cluster_centers_ / np.linalg.norm(means.cluster_centers_, axis=1, keepdims=True)
-    return centres[np.unique((vectors @ centres.T).argmax(axis=1))]
+    return centres.take(np.unique(nearest(vectors, centres)[0]), axis=0)
 
 
 def nearest(vectors: Vectors, others: Vectors) -> tuple[Numbers, Vectors]:

@@ -14,7 +14,7 @@ from goldlist.errors import InputError
 from goldlist.records.case import DIFFICULTIES, Case
 from goldlist.records.run import Result
 from goldlist.report.advice import advise
-from goldlist.report.history import History, change_from
+from goldlist.report.history import Brief, History, change_from, keep_brief
 from goldlist.report.model import Cause, Change, Group, Report, Score, Status, Tile, Worst
 from goldlist.report.outcomes import Outcomes
 from goldlist.report.wording import Language, Words
@@ -42,14 +42,19 @@ def build_report(
 ) -> tuple[Report, Outcomes]:
     """Reads files only: no model is loaded or asked."""
     run, results = read_run(folder)
-    audit = saved_audit(workspace) if workspace else None
+    audit = saved_audit(workspace, [result.id for result in results]) if workspace else None
     cases = with_scenarios((r.case for r in results if r.case), audit.sorted_cases if audit else ())
     for result, case in zip([result for result in results if result.case], cases, strict=True):
         result.case = case
     outcomes = Outcomes.of(run, results)
     history = History.before(run, workspace) if workspace else History()
     words = Words(language or _language(results, workspace))
-    scores = {metric: _score(outcomes, metric) for metric in outcomes.metrics}
+    brief = Brief.of(outcomes)
+    if workspace:
+        keep_brief(folder, workspace, brief)
+    scores = {
+        name: _score(name, brief.estimates[name], run.thresholds.get(name)) for name in outcomes.metrics
+    }
     change = _chosen_change(against, outcomes) if against else history.change(outcomes)
     lone: Literal["first", "alone"] = "first" if workspace else "alone"
     report = Report(
@@ -64,7 +69,7 @@ def build_report(
         change=change,
         no_change=None if change else "incomparable" if history.runs or history.others else lone,
         breakdowns=_breakdowns(outcomes, cases),
-        trend=history.trend(outcomes, {metric: score.estimate for metric, score in scores.items()}),
+        trend=history.trend(outcomes, brief),
         causes=_causes(outcomes),
         from_memory=outcomes.rows(lambda result: result.attribution == "from_memory", "passed"),
         reflowed=history.reflowed(outcomes),
@@ -88,8 +93,7 @@ def _language(results: Sequence[Result], workspace: Workspace | None) -> Languag
     return "zh" if chinese * 2 > len(sample) else "en"
 
 
-def _score(outcomes: Outcomes, metric: str) -> Score:
-    estimate, threshold = summarize(outcomes.results, metric), outcomes.run.thresholds.get(metric)
+def _score(metric: str, estimate: Estimate, threshold: float | None) -> Score:
     score = Score(metric=metric, estimate=estimate, threshold=threshold)
     if threshold is None or estimate.mean is None or estimate.low is None or estimate.high is None:
         return score

@@ -24,7 +24,7 @@ _REFLOW_ORDER = ("relapsed", "open", "unscored", "fixed")
 Runs = Sequence[tuple[Path, Run]]
 
 
-class _Brief(Record):
+class Brief(Record):
     """What later reports need of a run. It is cached, so that none has to read every run again."""
 
     cases: str
@@ -33,13 +33,22 @@ class _Brief(Record):
     fixed: list[str]
     """The ids of the production failures that passed."""
 
+    @classmethod
+    def of(cls, outcomes: Outcomes) -> "Brief":
+        results = outcomes.results
+        return cls(
+            cases=digest(sorted(r.case.content_hash if r.case else r.question for r in results)),
+            estimates=summarize_all(results),
+            fixed=[results[row].id for row in outcomes.rows(_from_production, "passed")],
+        )
+
 
 @dataclass(frozen=True)
 class History:
     """The earlier runs whose scores are on this run's scale, oldest first."""
 
     runs: Runs = ()
-    briefs: Sequence[_Brief] = ()
+    briefs: Sequence[Brief] = ()
     others: int = 0
     """Earlier runs with another judge."""
     notes: Sequence[str] = ()
@@ -72,8 +81,7 @@ class History:
                     best, most = change, shared
         return best
 
-    def trend(self, outcomes: Outcomes, estimates: dict[str, Estimate]) -> list[TrendPoint]:
-        now = _Brief(cases=_fingerprint(outcomes.results), estimates=estimates, fixed=[])
+    def trend(self, outcomes: Outcomes, now: Brief) -> list[TrendPoint]:
         series = [*zip((run for _, run in self.runs), self.briefs, strict=True), (outcomes.run, now)]
         points, previous = [], None
         for run, brief in series:
@@ -150,26 +158,24 @@ def _earlier_runs(run: Run, workspace: Workspace) -> Runs:
     return sorted(earlier, key=lambda pair: pair[1].started)
 
 
-def _cached_brief(folder: Path, workspace: Workspace) -> _Brief:
+def keep_brief(folder: Path, workspace: Workspace, brief: Brief) -> None:
+    write_record(_brief_path(folder, workspace), brief)
+
+
+def _cached_brief(folder: Path, workspace: Workspace) -> Brief:
+    with suppress(OSError, InputError):
+        return read_record(_brief_path(folder, workspace), Brief)
+    brief = Brief.of(Outcomes.of(*read_run(folder)))
+    keep_brief(folder, workspace, brief)
+    return brief
+
+
+def _brief_path(folder: Path, workspace: Workspace) -> Path:
     try:
         state = (folder / "results.jsonl").stat()
     except FileNotFoundError:
         raise InputError(f"{folder} has no results.jsonl.") from None
-    path = workspace.cache / "runs" / f"{digest([folder.name, state.st_size, state.st_mtime_ns])}.json"
-    with suppress(OSError, InputError):
-        return read_record(path, _Brief)
-    outcomes = Outcomes.of(*read_run(folder))
-    brief = _Brief(
-        cases=_fingerprint(outcomes.results),
-        estimates=summarize_all(outcomes.results),
-        fixed=[outcomes.results[row].id for row in outcomes.rows(_from_production, "passed")],
-    )
-    write_record(path, brief)
-    return brief
-
-
-def _fingerprint(results: Sequence[Result]) -> str:
-    return digest(sorted(result.case.content_hash if result.case else result.question for result in results))
+    return workspace.cache / "runs" / f"{digest([folder.name, state.st_size, state.st_mtime_ns])}.json"
 
 
 def _from_production(result: Result) -> bool:

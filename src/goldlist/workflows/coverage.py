@@ -77,7 +77,8 @@ class Auditor:
         """Reads the log, and once proposes scenarios, unless the settings or the cases name their own."""
         session.query_languages |= {case.language for case in cases}
         path, named = session.workspace.root / "data" / "scenarios.json", session.config.coverage.scenarios
-        survey, remarks = _survey(session, name_topics), []
+        survey = _survey(session, name_topics)
+        remarks: list[str] = []
         if not survey and not path.exists():
             return cls(session, None, None, remarks)
         from goldlist.coverage.scenarios import Proposal, Sorter
@@ -144,7 +145,7 @@ class Auditor:
         carried = {case.scenario for case in cases} - {UNSORTED}
         return minimums(
             config.coverage,
-            types=[name for name, share in config.synthesis.shares.items() if share],
+            types=config.synthesis.shares,
             scenarios=config.coverage.scenarios or [*(self.sorter.names if self.sorter else ()), *carried],
             languages=self.session.corpus.languages if config.corpus.path else (),
         )

@@ -11,7 +11,7 @@ from goldlist.coverage import blind_spots
 from goldlist.coverage.audit import BlindSpot, Topic, Traffic
 from goldlist.coverage.naming import key_term_names, model_names, numbered
 from goldlist.coverage.scenarios import Scenario, group_topics
-from goldlist.coverage.topics import Numbers, TopicMap, nearest
+from goldlist.coverage.topics import NOWHERE, Numbers, TopicMap, nearest
 from goldlist.embedding import Vectors, load_embedder
 from goldlist.errors import InputError
 from goldlist.logs.events import log_files
@@ -76,13 +76,14 @@ class Survey:
             sampled=len(self._questions),
             far_share=far.sum() / topics.weights.sum(),
             near=topics.near,
+            off_topic=[case.id for case, topic in zip(cases, placed, strict=True) if topic == NOWHERE],
             topics=[
                 Topic(
                     name=names[topic],
                     examples=self._examples[topic],
                     traffic_share=topics.shares[topic],
                     list_share=counts[topic] / max(len(cases), 1),
-                    cases=[cases[at].id for at in np.flatnonzero(placed == topic)],
+                    cases=[case.id for case, on in zip(cases, placed == topic, strict=True) if on],
                     far_share=far[topics.members[topic]].sum() / topics.weights[topics.members[topic]].sum(),
                     missing=int(missing[topic]),
                 )
