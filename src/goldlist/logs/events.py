@@ -25,6 +25,7 @@ _FIELDS = (
     "id", "question", "text", "role", "answer", "contexts", "history", "time", "session", "user", "count",
     "feedback", "comment", "handoff", "scores",
 )  # fmt: skip
+_OF_ONE_ASKING = ("session", "user", "answer", "contexts")
 _BLOCK = 5000
 _COUNT = re.compile(r"(\d{1,3}(?:[,.'’\s]\d{3})+|\d{1,12})(?:[.,]0{1,2})?")
 
@@ -119,7 +120,8 @@ def _event(row: Row, columns: Columns, settings: LogSettings, details: bool) -> 
         event.session = as_text(cells["session"])
     if "answer" in cells and (details or event.session):
         event.answer = payloads.reply(cells["answer"]) or event.answer
-    if "count" in cells:
+    # Beside a session or a reply, a column called `count` counts something else.
+    if "count" in cells and ("count" in columns.mapping or cells.keys().isdisjoint(_OF_ONE_ASKING)):
         event.count = _count(cells["count"], row)
     if "role" in cells and "question" not in cells:
         role = str(cells["role"]).strip().lower()
@@ -144,6 +146,8 @@ def _conversation(row: Row, columns: Columns, asked: Any) -> list[Turn]:
 
 def _count(value: Any, row: Row) -> int:
     text = as_text(value) or "1"
+    if re.fullmatch(r"\d(?:\.\d+)?[eE]\+?0?\d", text):
+        return round(float(text))
     if not (match := _COUNT.fullmatch(text)):
         raise BadRow(row.place, "the count is not a whole number.")
     return int(re.sub(r"\D", "", match[1]))

@@ -151,7 +151,7 @@ def feedback(value: Any, stars: bool = False) -> float | None:
         if given > 1 or (stars and given == 1 and value is not True):
             return min((given - 1) / 4, 1.0)
         return max(given, 0.0)
-    word = key(as_text(value) or "")
+    word = key(as_text(value) or "").rstrip(".!。")
     flag = True if word in _GOOD else False if word in _BAD else as_flag(value)
     return None if flag is None else float(flag)
 

@@ -29,7 +29,7 @@ _PLEASANTRY = re.compile(
 )
 _JUNK = re.compile(
     r"(?:test(?:ing)?|测试(?:一下)?|ping|null|none|undefined|nan|n/a|foo|abc|\[object object\])[\d ]*"
-    r"|(?:asd|sdf|qwe|zxc|jkl|fgh)[a-z;]*|(.{1,2})\1{2,}|https?://\S+|[a-z]"
+    r"|(?:grand )?total|[合总]计|(?:asd|sdf|qwe|zxc|jkl|fgh)[a-z;]*|(.{1,2})\1{2,}|https?://\S+|[a-z]"
 )
 _LETTER = re.compile(r"[^\W\d_]")
 _OPENER = re.compile(

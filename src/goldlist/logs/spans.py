@@ -63,7 +63,7 @@ def _documents(output: Any) -> list[str]:
 def _langfuse(values: Values, trace: str | None = None) -> Iterator[TraceSpan]:
     parent_trace = as_text(at(values, "traceId")) or trace
     trace = parent_trace or as_text(at(values, "id"))
-    if parent_trace and at(values, "value") is not None:
+    if parent_trace and _first(values, "value") is not None:
         yield TraceSpan(trace, False, "score", values, scores=payloads.scores([dict(values)]))
         return
     kind = str(at(values, "type") or "").lower().replace("generation", "llm")

@@ -65,7 +65,7 @@ def _clock(match: re.Match[str]) -> str:
 
 def _from_number(number: float) -> datetime | None:
     if 30_000 < number < 80_000:
-        return _SPREADSHEET_EPOCH + timedelta(days=number)
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
     while number > 1e11:  # milli-, micro- or nanoseconds
         number /= 1000
     return datetime.fromtimestamp(number, UTC) if number > 1e8 else None

@@ -80,7 +80,9 @@ def _records(lines: Iterable[str], separator: str, file: str) -> Iterator[tuple[
                     yield BadRow(
                         f"{file}, line {line}", "not in the file's encoding. Save the file as UTF-8."
                     )
-                elif joined.strip(" \t\r\n\xa0\u3000\x1a"):
+                elif joined.strip(" \t\r\n\xa0\u3000\x1a") and not (
+                    len(cells) == 1 and taken[0].startswith("```")
+                ):
                     yield line, [unguard(cell) for cell in cells] if "'" in joined else cells
                 line += len(taken)
                 taken.clear()

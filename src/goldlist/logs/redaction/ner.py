@@ -2,11 +2,13 @@
 
 import re
 from functools import cache, cached_property, lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from goldlist.embedding.files import ModelFiles
+from goldlist.embedding.vocabulary import _map_weights
 from goldlist.errors import InputError
 from goldlist.local.runtime import fetch
 
@@ -66,9 +68,7 @@ class Tagger:
 
         from goldlist.embedding.graph import bert_graph
 
-        weights = self._weights()
-        empty = np.zeros_like(weights["embeddings.position_embeddings.weight"][:1])
-        weights.setdefault("embeddings.token_type_embeddings.weight", empty)
+        weights = _Weights(self._folder / "model.safetensors")
         config = {
             "num_hidden_layers": self._config.get("n_layers"),
             "num_attention_heads": self._config.get("n_heads"),
@@ -78,19 +78,24 @@ class Tagger:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         graph = bert_graph(weights, config)
-        del weights  # A second mapping leaves the layers' 32-bit weights out of memory from here on.
         session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         needed = ("embeddings.word_embeddings.weight", "classifier.weight", "classifier.bias")
-        return session, *map(self._weights().get, needed)
+        return session, *(weights[name] for name in needed)
 
-    def _weights(self) -> dict[str, Any]:
-        from goldlist.embedding.vocabulary import _map_weights
 
-        return {
-            _bert_name(name): value
-            for name, value in _map_weights(self._folder / "model.safetensors").items()
-        }
+class _Weights(dict[str, Any]):
+    """Tensors by their names in BERT. Each is mapped afresh, so that it leaves memory once it is used."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._names = {_bert_name(name): name for name in _map_weights(path)}
+
+    def __missing__(self, name: str) -> Any:
+        if name not in self._names and "token_type" in name:  # DistilBERT has none.
+            return np.zeros((1, 1), np.float32)
+        return _map_weights(self._path)[self._names[name]]
 
 
 @cache

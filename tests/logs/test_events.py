@@ -1,0 +1,279 @@
+import datetime
+import json
+
+import pytest
+
+from goldlist.config.logs import LogSettings
+from goldlist.errors import InputError
+from goldlist.logs.events import log_files, read_events
+from goldlist.logs.queries import classify
+from goldlist.logs.times import read_time
+from goldlist.tables import write_rows
+
+TIME = datetime.datetime(2026, 3, 14, 9, 30, tzinfo=datetime.UTC)
+ISO = "2026-03-14T09:30:00Z"
+MESSAGES = [{"role": "system", "content": "Be kind."}, {"role": "user", "content": "How do I pay?"}]
+
+
+@pytest.fixture
+def events(tmp_path):
+    def read(rows, name="log.jsonl", **settings):
+        write_rows(tmp_path / name, rows)
+        return list(read_events(tmp_path / name, LogSettings(**settings)))
+
+    return read
+
+
+def otlp(**attributes):
+    return [
+        {"key": name.replace("__", "."), "value": {"stringValue": value}}
+        for name, value in attributes.items()
+    ]
+
+
+def said(role, text):
+    return json.dumps([{"role": role, "parts": [{"type": "text", "content": text}]}])
+
+
+TRACES = {
+    "langfuse traces": [
+        {
+            "id": "t",
+            "timestamp": ISO,
+            "sessionId": "s",
+            "input": '{"query": "How do I pay?"}',
+            "output": "By card.",
+            "scores": [{"name": "user-feedback", "value": 0, "comment": "no"}],
+            "observations": [
+                {"type": "RETRIEVER", "input": "pay", "output": [{"page_content": "We take cards."}]}
+            ],
+        }
+    ],
+    "langfuse observations": [
+        {
+            "traceId": "t",
+            "parentObservationId": "r",
+            "type": "GENERATION",
+            "input": "Prompt",
+            "output": "Draft",
+        },
+        {"traceId": "t", "parentObservationId": "r", "type": "RETRIEVER", "output": ["We take cards."]},
+        {
+            "traceId": "t",
+            "parentObservationId": None,
+            "type": "SPAN",
+            "startTime": ISO,
+            "sessionId": "s",
+            "input": {"args": ["How do I pay?"], "kwargs": {}},
+            "output": {"answer": "By card."},
+        },
+        {"traceId": "t", "name": "user_feedback", "value": 0},
+    ],
+    "langsmith": [
+        {
+            "trace_id": "t",
+            "parent_run_id": "t",
+            "run_type": "retriever",
+            "inputs": {"query": "pay"},
+            "outputs": {"documents": [{"page_content": "We take cards.", "metadata": {}}]},
+        },
+        {
+            "trace_id": "t",
+            "parent_run_id": None,
+            "run_type": "chain",
+            "start_time": ISO,
+            "session_id": "project",
+            "inputs": {
+                "messages": [[{"id": ["langchain", "HumanMessage"], "kwargs": {"content": "How do I pay?"}}]]
+            },
+            "outputs": {
+                "messages": [{"type": "human", "content": "?"}, {"type": "ai", "content": "By card."}]
+            },
+            "extra": {"metadata": {"thread_id": "s"}},
+            "feedback_stats": {"user_score": {"n": 1, "avg": 0}},
+        },
+    ],
+    "phoenix": [
+        {
+            "context.trace_id": "t",
+            "parent_id": None,
+            "span_kind": "CHAIN",
+            "start_time": ISO,
+            "attributes.input.value": "How do I pay?",
+            "attributes.output.value": "By card.",
+            "attributes.session.id": "s",
+            "annotations": [{"name": "user feedback", "result": {"score": 0}}],
+        },
+        {
+            "context.trace_id": "t",
+            "parent_id": "r",
+            "span_kind": "RETRIEVER",
+            "attributes.retrieval.documents": [{"document.content": "We take cards.", "document.score": 1}],
+        },
+    ],
+    "opentelemetry": [
+        {
+            "resourceSpans": [
+                {
+                    "scopeSpans": [
+                        {
+                            "spans": [
+                                {
+                                    "traceId": "t",
+                                    "parentSpanId": "r",
+                                    "attributes": otlp(
+                                        openinference__span__kind="RETRIEVER",
+                                        retrieval__documents__0__document__content="We take cards.",
+                                    ),
+                                },
+                                {
+                                    "traceId": "t",
+                                    "parentSpanId": "r",
+                                    "startTimeUnixNano": str(int(TIME.timestamp()) * 10**9),
+                                    "attributes": otlp(
+                                        gen_ai__operation__name="chat",
+                                        gen_ai__conversation__id="s",
+                                        gen_ai__input__messages=said("user", "How do I pay?"),
+                                        gen_ai__output__messages=said("assistant", "By card."),
+                                    ),
+                                    "events": [
+                                        {
+                                            "attributes": otlp(
+                                                gen_ai__evaluation__name="thumbs",
+                                                gen_ai__evaluation__score__value="0",
+                                            )
+                                        }
+                                    ],
+                                },
+                            ]
+                        }
+                    ]
+                }
+            ]
+        }
+    ],
+}
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "json", "csv"])
+@pytest.mark.parametrize("tool", TRACES)
+def test_a_trace_export_gives_one_event_a_trace(events, tool, suffix):
+    [event] = events(TRACES[tool], f"traces.{suffix}")
+    assert (event.question, event.answer, event.contexts) == ("How do I pay?", "By card.", ["We take cards."])
+    assert (event.time, event.session, event.feedback, event.history) == (TIME, "s", 0, [])
+
+
+def test_a_trace_without_inputs_says_how_to_get_them(events):
+    with pytest.raises(InputError, match="line 1: no question in this trace"):
+        events([{"traceId": "t", "parentObservationId": None}])
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"用户问题": "How do I pay?", "text": "other"},
+        {"messages": MESSAGES},
+        {"request": {"body": json.dumps({"messages": MESSAGES})}},
+        {"message": "request served", "_source": {"query": "How do I pay?"}},
+        {"input": {"question": "How do I pay?"}},
+    ],
+)
+def test_the_question_is_found_in_the_usual_layouts(events, row):
+    assert [(event.question, event.history) for event in events([row])] == [("How do I pay?", [])]
+
+
+def test_a_mapped_path_is_followed_and_a_wrong_one_named(events):
+    assert events([{"a": {"b": ["x", "y"]}}], columns={"question": "a.b[1]"})[0].question == "y"
+    with pytest.raises(InputError, match=r"no `a\.c` column"):
+        events([{"a": {"b": 1}, "question": "x"}], columns={"question": "a.c"})
+
+
+@pytest.mark.parametrize("order", [list, reversed])
+def test_only_a_follow_up_gets_its_own_sessions_history(events, order):
+    asked = [
+        ("a", "What does the Team plan cost?"),
+        ("b", "如何申请退款？"),
+        ("a", "thanks!"),
+        ("a", "And with a yearly contract?"),
+        ("b", "那要多久到账？"),
+        ("a", "How do I delete my account?"),
+    ]
+    rows = [
+        {"ts": 1.7e9 + n, "session": s, "question": q, "answer": f"A{n}"} for n, (s, q) in enumerate(asked)
+    ]
+    assert {e.question: [turn.content for turn in e.history] for e in events(order(rows)) if e.history} == {
+        "And with a yearly contract?": ["What does the Team plan cost?", "A0"],
+        "那要多久到账？": ["如何申请退款？", "A1"],
+    }
+
+
+def test_with_one_message_a_row_the_assistant_asks_no_questions(events):
+    rows = [*MESSAGES, {"role": "assistant", "content": "By card.", "rating": 1}]
+    assert [(e.question, e.answer, e.feedback) for e in events(rows)] == [("How do I pay?", "By card.", 0)]
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("👎", 0),
+        ("Up.", 1),
+        (-1, 0),
+        (1, 1),
+        (False, 0),
+        (4, 0.75),
+        ("点踩", 0),
+        ({"score": 1}, 1),
+        ("", None),
+    ],
+)
+def test_feedback(events, cell, expected):
+    assert events([{"question": "Why?", "feedback": cell}])[0].feedback == expected
+
+
+@pytest.mark.parametrize("cell", [1200, "1,200", "1 200", "1200.0", "1.2E+03"])
+def test_a_tally_counts_as_that_many_queries(events, cell):
+    assert events([{"query": "Why?", "count": cell}])[0].count == 1200
+    assert events([{"query": "Why?", "answer": "No idea.", "count": 0}])[0].count == 1
+
+
+@pytest.mark.parametrize(
+    "value",
+    [ISO, "2026-03-14 17:30:00+08:00", 1773480600, "1773480600000", 46095.3958333333, "2026/3/14 9:30",
+     "2026年3月14日 上午9:30", "14.03.2026 09:30", "3/14/2026 9:30 AM", "Sat, 14 Mar 2026 09:30:00 GMT"],
+)  # fmt: skip
+def test_times(value):
+    assert read_time(value, LogSettings(since="2026-01-01")) == TIME
+
+
+def test_an_ambiguous_date_matters_only_to_a_filter_and_a_format_settles_it(events):
+    rows = [{"date": "03/04/2026", "question": "Why?"}]
+    assert events(rows)[0].time is None
+    with pytest.raises(InputError, match=r"line 1: 03/04/2026 .* logs.time_format"):
+        events(rows, since="2026-01-01")
+    assert events(rows, since="2026-01-01", time_format="%d/%m/%Y")[0].time.month == 4
+
+
+@pytest.mark.parametrize(
+    ("reason", "texts"),
+    [
+        ("greeting", ["Hi there!", "ok, thank you so much 🙏", "你好，在吗？", "好的谢谢"]),
+        ("junk", ["???", "asdfgh", "test 123", "aaaa", "12345", "https://example.com/a", "测试", "Total"]),
+        (None, ["hi, how do I pay?", "history", "E101", "退款", "你好，怎么退款", "no sound", "test mode"]),
+    ],
+)
+def test_what_is_dropped(reason, texts):
+    assert [classify(text).dropped for text in texts] == [reason] * len(texts)
+
+
+def test_repeats_ignore_spelling_but_not_meaning():
+    assert classify("Where is order 1234567890?").key == classify("where is  ORDER 9876543210").key
+    different = ["error 40001", "error 40002", "learn C++", "learn C#", "get 2.0", "get 20"]
+    assert len({classify(text).key for text in different}) == len(different)
+
+
+def test_folders_and_patterns_name_each_file_once(tmp_path):
+    for name in ("a.jsonl", "b.csv.gz", "notes.md", "~$a.xlsx"):
+        (tmp_path / name).touch()
+    assert [path.name for path in log_files([".", "*.jsonl"], tmp_path)] == ["a.jsonl", "b.csv.gz"]
+    with pytest.raises(InputError, match="does not exist"):
+        log_files(["*.parquet"], tmp_path)

@@ -1,0 +1,81 @@
+import json
+
+import pytest
+
+from goldlist.tables import write_rows
+from goldlist.workspace.pool import read_pool
+
+SUBJECTS = ["invoices", "passwords", "exports", "webhooks", "seats", "backups", "themes", "refunds"]
+FORMS = ["How do {} work?", "Why did my {} disappear?", "Who is allowed to delete {}?"]
+QUESTIONS = [form.format(subject) for subject in SUBJECTS for form in FORMS]
+PRIVATE = ["Olivia", "Hartmann", "olivia@corp.com", "415-867-5309", "4111 1111 1111 1111"]
+
+
+@pytest.fixture
+def log(tmp_path):
+    rows = [
+        {"time": f"2026-0{3 + n % 2}-10", "question": question, "answer": "What the bot said"}
+        for n, question in enumerate(QUESTIONS)
+        for _ in range(1 + 40 // (n + 1))
+    ]
+    write_rows(tmp_path / "log.jsonl", [*rows, {"question": "hello"}, {"question": " "}, {"question": "???"}])
+    return tmp_path / "log.jsonl"
+
+
+def test_sampling_again_adds_nothing_and_a_larger_size_tops_up(make_workspace, cli, log):
+    workspace = make_workspace()
+    first = cli("sample", log, "--size", 6, "--no-label", "--json")
+    assert (first["added"], first["dropped"]) == (6, {"greeting": 1, "empty": 1, "junk": 1})
+    before = workspace.pool.read_bytes()
+    assert "Added 0 cases" in cli("sample", log, "--size", 6, "--no-label")
+    assert workspace.pool.read_bytes() == before
+
+    assert cli("sample", log, "--size", 12, "--no-label", "--json")["added"] == 6
+    cases = read_pool(workspace)
+    assert sum(case.weight for case in cases) == pytest.approx(first["queries"], abs=0.01)
+    assert {(case.source, case.answer) for case in cases} == {("log", None)}
+
+
+def test_a_short_log_is_incomplete_and_dates_narrow_it(make_workspace, cli, log):
+    workspace = make_workspace()
+    summary = cli("sample", log, "--size", 50, "--since", "2026-04-01", "--no-label", "--json", status=3)
+    assert summary["window"].startswith("2026-04-10 to 2026-04-10")
+    assert summary["added"] + summary["duplicates"] == 12 and summary["shortfall"] == 50 - summary["added"]
+    assert {case.question for case in read_pool(workspace)} <= set(QUESTIONS[1::2])
+    assert "no usable question" in cli("sample", log, "--size", 5, "--until", "2020-01-01", status=2)
+    assert "2026-03-31" in cli("sample", log, "--size", 5, "--since", "March", status=2)
+
+
+def test_nothing_private_reaches_the_workspace_the_model_or_the_terminal(
+    make_workspace, cli, tmp_path, llm_server
+):
+    docs = {"help.md": "# Help\n\nA declined card can be tried again after an hour.\n"}
+    workspace = make_workspace(docs, models={"writer": "openai:gpt-4o-mini"})
+    rows = [
+        {
+            "session": "olivia@corp.com",
+            "question": "Why was 4111 1111 1111 1111 declined?",
+            "answer": "Hi Olivia Hartmann.",
+        },
+        {"session": "olivia@corp.com", "question": "And can you call 415-867-5309 about it?"},
+        {"question": "My name is Olivia Hartmann, how do I log in as olivia@corp.com?"},
+        {"olivia@corp.com": "415-867-5309"},
+    ]
+    (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, rows)) + '\n{"question": "olivia@corp.com')
+    printed = cli("sample", tmp_path / "log.jsonl", "--size", 3)
+    assert "2 rows could not be read" in printed and "line 5" in workspace.rejected.read_text()
+    assert llm_server.calls and any(case.history for case in read_pool(workspace))
+    stored = b"".join(path.read_bytes() for path in workspace.root.rglob("*") if path.is_file())
+    seen = printed + stored.decode(errors="replace") + "".join(call.user for call in llm_server.calls)
+    assert [value for value in PRIVATE if value in seen] == []
+
+
+def test_a_later_run_labels_what_was_left_and_a_third_asks_nothing(make_workspace, cli, log, llm_server):
+    docs = {"help.md": "# Help\n\nInvoices are sent on the first day of each month.\n"}
+    workspace = make_workspace(docs, models={"writer": "openai:gpt-4o-mini"})
+    assert cli("sample", log, "--size", 4, "--no-label", "--json")["unlabelled"] == 4
+    weights = [case.weight for case in read_pool(workspace)]
+    assert cli("sample", log, "--size", 4, "--json")["unlabelled"] == 0
+    assert [case.weight for case in read_pool(workspace)] == weights
+    assert all("What the bot said" not in call.user for call in llm_server.calls)
+    assert cli("sample", log, "--size", 4, "--json")["usage"]["requests"] == 0
