@@ -3,12 +3,12 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
-from functools import cache
+from contextlib import contextmanager
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from goldlist.cli.output import plain
-from goldlist.progress import Advance
+from goldlist.progress import Advance, Display
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -16,8 +16,9 @@ if TYPE_CHECKING:
 _LOG_EVERY_S = 15
 
 
-def meter(title: str, total: int | None) -> AbstractContextManager[Advance]:
-    return (_bar if sys.stderr.isatty() else _lines)(plain(title), total)
+def meter() -> Display:
+    show = _bar if sys.stderr.isatty() else partial(_lines, set())
+    return lambda title, total: show(plain(title), total)
 
 
 @cache
@@ -40,7 +41,7 @@ def _bar(title: str, total: int | None) -> Iterator[Advance]:
 
 
 @contextmanager
-def _lines(title: str, total: int | None) -> Iterator[Advance]:
+def _lines(announced: set[str], title: str, total: int | None) -> Iterator[Advance]:
     done, shown = 0, time.monotonic()
 
     def advance(steps: int) -> None:
@@ -50,5 +51,7 @@ def _lines(title: str, total: int | None) -> Iterator[Advance]:
             shown = time.monotonic()
             print(f"{title}: {done:,}" + (f" of {total:,}" if total else ""), file=sys.stderr)
 
-    print(f"{title}...", file=sys.stderr)
+    if title not in announced:
+        announced.add(title)
+        print(f"{title}...", file=sys.stderr)
     yield advance

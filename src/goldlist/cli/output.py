@@ -25,7 +25,7 @@ def execute(work: Callable[[], S | Coroutine[Any, Any, S]], show: Callable[[S], 
     from goldlist.cli.meter import meter
 
     try:
-        with progress.shown_by(meter):
+        with progress.shown_by(meter()):
             summary = work()
             if isinstance(summary, Coroutine):
                 import asyncio

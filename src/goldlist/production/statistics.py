@@ -82,7 +82,7 @@ def _complaints(store: EventStore, since: float, embedding_model: str) -> list[C
         comments[event.question].append(event.comment)
     questions = sorted(comments, key=lambda question: -len(comments[question]))
     embedder = load_embedder(embedding_model, {language(question) for question in questions})
-    topics = defaultdict(list)
+    topics: defaultdict[str, list[str | None]] = defaultdict(list)
     for question, leader in zip(questions, topic_leaders(questions, embedder), strict=True):
         topics[questions[leader]] += comments[question]
     return [

@@ -78,7 +78,7 @@ def _judge(workspace: Workspace, store: EventStore) -> float:
 
 
 def _evaluate(workspace: Workspace, store: EventStore) -> float:
-    due = croniter(workspace.config.serve.schedule, datetime.now()).get_next(datetime)
+    due = croniter(str(workspace.config.serve.schedule), datetime.now()).get_next(datetime)
     while (left := (due - datetime.now()).total_seconds()) > 0:
         time.sleep(min(left, 30))  # The clock may be set, or the machine suspended.
     asyncio.run(evaluate_on_schedule(workspace, store))

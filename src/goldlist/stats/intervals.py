@@ -10,6 +10,7 @@ from goldlist.records.base import Record
 
 # With fewer documents than this their spread cannot be estimated, and the interval holds for those documents.
 _FEWEST_CLUSTERS = 8
+_NO_SPREAD = 1e-12
 
 
 class Interval(Record):
@@ -44,6 +45,8 @@ def spread(
         scatter = sum(share * (value - mean) ** 2 for share, value in zip(shares, values, strict=True))
         alone = Spread(mean, max(alone.variance, scatter / alone.size), alone.size)
     if clusters is None or len(set(clusters)) < _FEWEST_CLUSTERS:
+        return alone
+    if alone.variance < _NO_SPREAD:  # Equal scores say nothing about their clusters.
         return alone
     grouped = _by_cluster(mean, values, shares, clusters)
     return Spread(
@@ -91,7 +94,7 @@ def mean_interval(
 def bounded_interval(sample: Spread) -> Interval:
     """Wilson's interval, at the number of coin flips that would be as precise as this sample."""
     mean = min(max(sample.mean, 0.0), 1.0)
-    steady = sample.variance < 1e-12 or mean in (0, 1)
+    steady = sample.variance < _NO_SPREAD or mean in (0, 1)
     flips = sample.size if steady else mean * (1 - mean) / sample.variance
     z = critical(math.inf if steady else sample.size)
     centre = (mean + z**2 / (2 * flips)) / (1 + z**2 / flips)

@@ -34,9 +34,9 @@ class PromoteSummary(Summary):
 
 def compare(
     workspace: Workspace | None,
-    candidate: str | Path = "latest",
-    baseline: str | Path = "baseline",
     *,
+    baseline: str | Path = "baseline",
+    candidate: str | Path = "latest",
     metrics: Sequence[str] = (),
     markdown: Path | None = None,
     junit: Path | None = None,

@@ -1,0 +1,67 @@
+import asyncio
+import inspect
+import subprocess
+import sys
+
+import pytest
+
+import goldlist
+from goldlist.shipped import shipped
+from goldlist.tables import read_rows, write_rows
+
+
+def the_four_jobs(tmp_path):
+    data = shipped("data")
+    project = goldlist.init(
+        str(tmp_path / "eval"),
+        docs=data / "handbook",
+        logs=str(data / "log.jsonl"),
+        model="openai:gpt-4o-mini",
+    )
+    assert project.build(size=9).sources == {"log": 6, "synthetic": 3}
+    sheet = tmp_path / "sheet.csv"
+    project.review_export(str(sheet))
+    write_rows(sheet, [{**row.values, "verdict": "approve"} for row in read_rows(sheet)])
+    project.review_import(str(sheet), reviewer="tester")
+    project.retire(project.cases(draft=True)[0].id, "Obsolete")
+    assert project.release("First").version == "v1"
+    answers = {case.question: case.answer or "unknown" for case in project.cases()}
+    run = project.run(target=lambda question: answers[question])
+    assert [result.id for result in project.results()] == [case.id for case in project.cases()]
+    assert goldlist.compare(baseline=run.folder, candidate=run.folder).verdict == "pass"
+    assert project.reflow(str(data / "log.jsonl")).failures == 4
+    assert goldlist.Project(tmp_path / "eval" / "data").coverage(check=True).status == "failed"
+
+
+def test_in_a_script(tmp_path, llm_server):
+    the_four_jobs(tmp_path)
+
+
+def test_inside_a_notebooks_running_loop(tmp_path, llm_server):
+    async def cell():
+        the_four_jobs(tmp_path)
+
+    asyncio.run(cell())
+
+
+def test_errors_are_goldlists_own(tmp_path):
+    with pytest.raises(goldlist.InputError, match="goldlist init"):
+        goldlist.Project(tmp_path)
+
+
+def test_every_public_name_is_documented():
+    methods = [member for name, member in vars(goldlist.Project).items() if not name.startswith("_")]
+    assert all(inspect.getdoc(item) for item in [*methods, *(getattr(goldlist, n) for n in goldlist.__all__)])
+    assert next(iter(inspect.signature(goldlist.dedup).parameters)) == "file"
+
+
+@pytest.mark.parametrize(
+    ("program", "heavy"),
+    [
+        ("import goldlist.cli", "pydantic numpy rich"),
+        ("from goldlist import Project", "torch transformers sklearn anthropic openai"),
+    ],
+)
+def test_imports_stay_light(program, heavy):
+    check = f"{program}; import sys; print(*set('{heavy}'.split()) & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == ""

@@ -1,0 +1,64 @@
+import re
+import shutil
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from goldlist.config import Config
+from goldlist.workspace import Workspace
+from goldlist.workspace.settings_file import render_settings
+
+
+@pytest.fixture(autouse=True)
+def docs(tmp_path, monkeypatch):
+    (tmp_path / "project" / 'my "docs"').mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "project")
+    return 'my "docs"'
+
+
+def test_a_key_chooses_claude_and_is_never_written(cli, docs, monkeypatch):
+    assert cli("init", "keyless", "--docs", docs, "--json")["models"]["judge"] == "local"
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-ant-secret")
+    summary = cli("init", "eval", "--docs", docs, "--json")
+    assert "sonnet" in summary["models"]["writer"]
+    assert "haiku" in summary["models"]["answerer"]
+    assert "sk-ant" not in Path("eval/goldlist.toml").read_text()
+
+
+def test_a_workspace_moves_with_its_documents(cli, docs, tmp_path):
+    cli("init", "eval", "--docs", docs)
+    moved = shutil.copytree(tmp_path / "project", tmp_path / "moved")
+    workspace = Workspace.find(moved / "eval" / "annotation")
+    assert workspace.path(workspace.config.corpus.path) == moved / docs
+
+
+def test_existing_files_are_kept(cli, docs, tmp_path):
+    (tmp_path / "project" / ".gitignore").write_text("secrets")
+    cli("init", ".", "--docs", docs)
+    assert (tmp_path / "project" / ".gitignore").read_text() == "secrets\n.goldlist/\n"
+    assert "is a workspace already" in cli("init", ".", status=2)
+
+
+@pytest.mark.parametrize(("option", "message"), [("--docs", "does not exist"), ("--model", "openai:MODEL")])
+def test_a_wrong_option_makes_nothing(cli, tmp_path, option, message):
+    assert message in cli("init", "eval", option, "gpt-4", status=2)
+    assert not (tmp_path / "project" / "eval").exists()
+
+
+def test_each_commented_default_can_be_switched_on():
+    switched = re.sub(r"^# (?!.* = \.\.\.$)", "", render_settings({}), flags=re.MULTILINE)
+    assert Config.model_validate(tomllib.loads(switched)) == Config()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[mix]\nlogs = 1", "mix.logs: unknown key"),
+        ('[corpus]\npath = "C:\\docs"', "Windows"),
+        ("[mix", "line 1|end"),
+    ],
+)
+def test_wrong_settings_are_named(cli, tmp_path, text, message):
+    (tmp_path / "project" / "goldlist.toml").write_text(text)
+    assert re.search(message, cli("build", "--size", 1, status=2))
