@@ -73,10 +73,12 @@ def data(tag: str, text: str, **attributes: object) -> str:
 
 
 def show_passages(passages: Iterable[Passage]) -> list[str]:
-    return [
-        data("passage", passage.text, source=" / ".join([passage.doc, *passage.headings]))
-        for passage in passages
-    ]
+    """Each under its document and the headings that it does not open with."""
+    shown = []
+    for passage in passages:
+        above = passage.headings[:-1] if passage.text.startswith("#") else passage.headings
+        shown.append(data("passage", passage.text, source=" / ".join([passage.doc, *above])))
+    return shown
 
 
 def show_question(case: Case) -> list[str]:

@@ -110,7 +110,7 @@ def _wording_fault(assignment: Assignment, draft: Draft) -> Fault | None:
 
 
 def _other_language(text: str, wanted: str, sources: set[str]) -> str | None:
-    """Short texts are often misread, so only a likely slip counts: another script, English or the source's."""
+    """Short texts are often misread, so only likely slips count: another script, English, the source's."""
     found = language(text)
     if found == wanted:
         return None

@@ -1,6 +1,7 @@
 """The searches that synthesis and labelling make, whatever the reference system's settings are."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from goldlist.config.retrieval import RetrievalSettings
 from goldlist.corpus import Corpus
@@ -18,6 +19,14 @@ _WORTH_EMBEDDING = 3000
 _SHORTLIST = 20
 _FOR_A_REWORDING = 2
 _KEYWORDS = RetrievalSettings(method="bm25")
+
+
+class Gap(NamedTuple):
+    question: str
+    language: str = "en"
+    rewording: str = ""
+    sources: Sequence[Passage] = ()
+    """What it was written from."""
 
 
 class Finder:
@@ -38,18 +47,17 @@ class Finder:
         one_language = len(self._corpus.languages | {case.language for case in cases}) == 1
         return self.search([query_of(case) for case in cases], FOR_A_LABEL, cheap=large and one_language)
 
-    def against(
-        self, question: str, language: str, rewording: str = "", sources: Sequence[Passage] = ()
-    ) -> list[Passage]:
-        """The passages likeliest to answer a question that is said to be unanswerable.
+    def against(self, gaps: Sequence[Gap]) -> list[tuple[Passage, ...]]:
+        """For each question that is said to be unanswerable, the passages likeliest to answer it.
 
-        Only keyword matches are embedded, unless some documents are in another language than the question.
+        Only keyword matches are embedded, unless some documents are in another language than a question.
         """
-        found = self.search([question], FOR_A_GAP, cheap=self._corpus.languages == {language})[0]
-        if rewording:
-            more = self.by_terms([rewording], FOR_A_GAP)[0]
-            found += [passage for passage in more if passage not in found][:_FOR_A_REWORDING]
-        return [
-            *(passage for passage in found if not any(overlaps(passage, own) for own in sources)),
-            *sources,
-        ]
+        one_language = len(self._corpus.languages | {gap.language for gap in gaps}) == 1
+        found = self.search([gap.question for gap in gaps], FOR_A_GAP, cheap=one_language)
+        reworded = self.by_terms([gap.rewording for gap in gaps], FOR_A_GAP)
+        lists = []
+        for gap, hits, more in zip(gaps, found, reworded, strict=True):
+            hits += [passage for passage in more if passage not in hits][:_FOR_A_REWORDING]
+            others = [hit for hit in hits if not any(overlaps(hit, own) for own in gap.sources)]
+            lists.append((*others, *gap.sources))
+        return lists

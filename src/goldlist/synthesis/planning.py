@@ -14,13 +14,14 @@ from itertools import islice
 from goldlist.corpus import Corpus, is_informative
 from goldlist.records.case import Case, Span
 from goldlist.records.document import Passage
+from goldlist.retrieval.indexes import search_terms
 from goldlist.synthesis.cells import Cell, aims
 from goldlist.synthesis.evidence import apart, overlaps, places
 from goldlist.synthesis.finding import Finder
 from goldlist.synthesis.protocols import Assignment, Writer
 from goldlist.synthesis.scenarios import GENERAL, Scenarios
-from goldlist.synthesis.suitability import fit, stretches
-from goldlist.text import sentences, terms
+from goldlist.synthesis.suitability import fit, prose, stretches
+from goldlist.text import sentences
 
 TRICKS = ("false_premise", "boundary", "injection", "contradiction")
 VOICES = (
@@ -38,7 +39,7 @@ _POOR_FIT = 2.5
 _REUSE = 3.0
 _PER_RANK = 0.15
 
-_GOOD_ENOUGH = 0.5
+_GOOD_ENOUGH = 0.3
 _DOCUMENTS_COMPARED = 40
 _SCENARIO_PASSAGES = 80
 _FEWEST_USES = 4
@@ -173,28 +174,27 @@ class Planner:
         native = cell.language in self._corpus.languages and not (cell.doc or cell.scenario)
         for cost, doc, passages in groups:
             language = self._corpus.documents[doc].language
-            if self._supports(cell, language) and (language == cell.language or not native):
-                if usable := [
-                    passage for passage in passages or self._of(doc) if self._is_open(passage, type)
-                ]:
-                    yield cost + self._cases[doc], usable
+            if not self._supports(cell, language) or (native and language != cell.language):
+                continue
+            if usable := [passage for passage in passages or self._of(doc) if self._is_open(passage, type)]:
+                yield cost + self._cases[doc], usable
 
     def _partner(self, first: Passage) -> Passage | None:
         """One of a few keyword neighbours: related, but not a restatement, and best if `first` names it."""
-        own = set(terms(first.text))
+        own = set(search_terms(prose(first)))
         best, highest = None, -math.inf
-        for rank, hit in enumerate(self._finder.by_terms([first.text], _NEIGHBOURS)[0]):
+        for rank, hit in enumerate(self._finder.by_terms([prose(first)], _NEIGHBOURS)[0]):
             other = self._holding(hit)
             if not other or other.language != first.language or not apart(first, other):
                 continue
-            theirs, title = set(terms(other.text)), set(terms(" ".join(hit.headings[-1:])))
-            if own == theirs:
+            theirs = set(search_terms(prose(other)))
+            if own <= theirs or theirs <= own:
                 continue
-            shared = len(own & theirs) / min(len(own), len(theirs))
-            score = self._fit(other, "multi_hop") + (other.doc != first.doc) / 2 - rank / _NEIGHBOURS
-            score += (
-                len(title & own) / max(len(title), 2) - self._uses[other] - 2 * (shared > _MOST_SHARED_TERMS)
-            )
+            title = set(search_terms(" ".join(hit.headings[-1:])))
+            named = len(title & own) / max(len(title), 2)
+            restates = len(own & theirs) > _MOST_SHARED_TERMS * min(len(own), len(theirs))
+            score = self._fit(other, "multi_hop") + named / 2 + (other.doc != first.doc) * 0.75
+            score -= rank / _NEIGHBOURS + self._uses[other] + restates
             if score > highest:
                 best, highest = other, score
         return best

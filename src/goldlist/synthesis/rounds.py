@@ -15,7 +15,7 @@ from goldlist.llm import each
 from goldlist.records.case import Case, Rejection
 from goldlist.synthesis.cells import Cell
 from goldlist.synthesis.checks import source_of, to_case
-from goldlist.synthesis.finding import Finder
+from goldlist.synthesis.finding import Finder, Gap
 from goldlist.synthesis.planning import Planner
 from goldlist.synthesis.protocols import STOPPED, Assignment, Candidate, Checker, Draft, Fault, Writer
 from goldlist.synthesis.scenarios import Scenarios
@@ -139,31 +139,37 @@ class Rounds:
                 attempt.draft = draft
 
     async def _check(self, lane: Sequence[Attempt]) -> None:
-        sound = []
+        sound, gaps = [], {}
         for attempt in lane:
-            if attempt.draft:
-                candidate = self._candidate(attempt.cell, attempt.assignment, attempt.draft)
-                if isinstance(candidate, Fault):
-                    attempt.fault = candidate
-                else:
-                    sound.append((attempt, candidate))
-        faults = await self.checker.check([candidate for _, candidate in sound]) if sound else []
-        for (attempt, candidate), fault in zip(sound, faults, strict=True):
-            attempt.fault, attempt.case = fault, None if fault else candidate.case
+            if not (draft := attempt.draft):
+                continue
+            case, passages = self._case(attempt.cell, attempt.assignment, draft), attempt.assignment.passages
+            if isinstance(case, Fault):
+                attempt.fault = case
+                continue
+            if case.outcome == "abstain":
+                gaps[len(sound)] = Gap(case.question, case.language, draft.rewording, passages)
+            sound.append((attempt, case))
+        if not sound:
+            return
+        found = dict(zip(gaps, self.finder.against([*gaps.values()]), strict=True)) if gaps else {}
+        candidates = [
+            Candidate(case, found.get(at, attempt.assignment.passages))
+            for at, (attempt, case) in enumerate(sound)
+        ]
+        for (attempt, case), fault in zip(sound, await self.checker.check(candidates), strict=True):
+            attempt.fault, attempt.case = fault, None if fault else case
 
-    def _candidate(self, cell: Cell, assignment: Assignment, draft: Draft) -> Candidate | Fault:
+    def _case(self, cell: Cell, assignment: Assignment, draft: Draft) -> Case | Fault:
         case = to_case(assignment, draft, self.writer.name, self.tools)
         if isinstance(case, Fault):
             return case
         if cell.difficulty and case.difficulty != cell.difficulty:
             return Fault("wrong_difficulty", f"{case.difficulty}, not {cell.difficulty}")
-        passages = assignment.passages
-        doc = passages[0].doc if passages else None
+        doc = assignment.passages[0].doc if assignment.passages else None
         case.scenario = cell.scenario or draft.scenario or self.scenarios.of(case.question, doc)
         case.provenance.checker = self.checker.name
-        if case.outcome == "abstain":
-            passages = tuple(self.finder.against(case.question, case.language, draft.rewording, passages))
-        return Candidate(case, passages)
+        return case
 
     def _admit(self, attempts: Sequence[Attempt], short: Counter[Cell], result: Synthesis) -> None:
         """Count the checked cases that are new, as far as their cells have room."""

@@ -209,7 +209,7 @@ class Synthesizer:
         return [cell if cell.language else replace(cell, language=next(turns)) for cell in by_type]
 
     async def _fill_in(self, rounds: Rounds, result: Synthesis) -> None:
-        """The local writer's shares are not the configured ones anyway, so one type may stand in for another."""
+        """The local writer cannot keep to the shares anyway, so one type may stand in for another."""
         short = Counter(cell.type for cell in result.missing)
         others = {type: share for type, share in self._settings.shares.items() if type not in short}
         cells = self._typed([replace(cell, type=None) for cell in result.missing], others, {})
@@ -220,7 +220,8 @@ class Synthesizer:
             if more.cases:
                 types = " and ".join(map(str, short))
                 result.notes.append(
-                    f"The local writer found too few {types} questions; {len(more.cases)} of other types filled in."
+                    f"The local writer found too few {types} questions; "
+                    f"{len(more.cases)} of other types filled in."
                 )
 
     def _limits(self, free: bool) -> list[str]:
