@@ -48,14 +48,27 @@ def test_the_threshold_misfiles_the_stated_share():
     assert np.mean([threshold(chance.random(99), 0.05) for _ in range(500)]) == pytest.approx(0.05, abs=0.004)
 
 
+def questions(*counts):
+    """So many different questions on each of four topics."""
+    topic = np.repeat(np.arange(len(counts)), counts)
+    chance = np.random.default_rng(sum(counts))
+    vectors = np.eye(4, 400)[topic] + chance.normal(scale=0.03, size=(len(topic), 400))
+    return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
+
+
 def test_topics_are_owed_their_share_of_traffic():
-    axes = np.eye(4, dtype=np.float32)
-    topics = TopicMap(axes[:3], np.array([50.0, 30.0, 20.0]), axes[:3])
-    cases = axes[[0] * 14 + [1] * 4 + [3] * 2]
+    topics = TopicMap(questions(50, 30, 20), np.ones(100), np.eye(3, 400, dtype=np.float32))
+    cases = questions(14, 4, 0, 2)
     assert topics.place(cases)[-1] == NOWHERE
-    assert topics.missing(topics.counts(cases), 20).tolist() == [0, 0, 4]
-    added = topics.plan(axes[[0] * 16 + [1] * 3 + [3]])
-    assert added.tolist() == [0, 4, 4]
+    assert topics.missing(cases).tolist() == [0, 0, 4]
+    assert topics.plan(questions(16, 3, 0, 1)).tolist() == [0, 4, 4]
+
+
+def test_one_frequent_question_needs_one_case():
+    asked = questions(50, 1)
+    topics = TopicMap(asked, np.array([1.0] * 50 + [200]), np.eye(2, 400, dtype=np.float32))
+    assert topics.missing(asked[:20]).tolist() == [0, 1]
+    assert topics.missing(asked[-20:]).tolist() == [0, 0]
 
 
 @pytest.mark.parametrize(

@@ -13,23 +13,31 @@ from goldlist.text import UNSPACED, fold
 
 _CLAUSE = re.compile(rf"([{UNSPACED}]+)|[^\W\d_{UNSPACED}]+(?:[ '’-][^\W\d_{UNSPACED}]+)*")
 _PARTICLES = {"up", "out", "off"}
-_FILLERS = FUNCTION_WORDS | {
-    "an",
-    "am",
-    "are",
-    "were",
-    "been",
-    "does",
-    "has",
-    "me",
-    "want",
-    "need",
-    "like",
-    "tell",
-    "help",
-    "able",
-    "use",
-}
+_ARTICLES = {"a", "an", "the"}
+_FILLERS = (
+    FUNCTION_WORDS
+    | _PARTICLES
+    | {
+        "am",
+        "are",
+        "were",
+        "been",
+        "does",
+        "has",
+        "me",
+        "want",
+        "need",
+        "like",
+        "tell",
+        "help",
+        "able",
+        "much",
+        "many",
+        "long",
+        "mean",
+        "use",
+    }
+)
 _CHINESE_FILLERS = re.compile(
     "为什么|什么|怎么样?|如何|哪里|哪些|多少|多久|可以|能不能|请问|一下|没有|[的了吗呢吧啊我你是在和]"
 )
@@ -105,7 +113,7 @@ def _phrases(text: str) -> Iterator[str]:
         if run := clause.group(1):
             yield from (run[at : at + size] for size in (4, 3, 2) for at in range(len(run) - size + 1))
             continue
-        words = clause.group().split()
+        words = [word for word in clause.group().split() if word not in _ARTICLES]
         content = [word not in _FILLERS and len(word) > 1 and not {"'", "’"} & set(word) for word in words]
         for first in (at for at, useful in enumerate(content) if useful):
             for last in range(first, min(first + 3, len(words))):

@@ -17,6 +17,8 @@ NOWHERE = -1
 
 _TOPICS_PER_ROOT = 1.5
 _FEWEST_QUESTIONS = 4
+_MOST_FOR_A_SMALL_LOG = 40
+_RELATED = 0.4  # Of the way from two random questions to two identical ones.
 _OUTLIERS = 0.02
 _ROUNDING = 1e-4
 
@@ -57,7 +59,12 @@ class TopicMap:
     def fit(cls, vectors: Vectors, weights: Weights, seed: int) -> "TopicMap":
         """Topics are fine enough that one missing intent does not hide behind its neighbours."""
         count = min(round(_TOPICS_PER_ROOT * math.sqrt(len(vectors))), len(vectors) // _FEWEST_QUESTIONS)
-        return cls(vectors, weights, cluster(vectors, max(count, 1), seed, np.sqrt(weights)))
+        while True:
+            topics = cls(vectors, weights, cluster(vectors, max(count, 1), seed, np.sqrt(weights)))
+            # A small log on many subjects needs more topics than its size suggests.
+            if topics._alike >= topics._related or count >= min(len(vectors) // 2, _MOST_FOR_A_SMALL_LOG):
+                return topics
+            count += count // 4 + 1
 
     @cached_property
     def members(self) -> list[Numbers]:
@@ -75,29 +82,28 @@ class TopicMap:
 
     @cached_property
     def near(self) -> float:
-        """The similarity of two questions on one topic, in the median topic. It suits any embedder."""
-        sums = [(self.vectors[members].sum(axis=0), len(members)) for members in self.members]
-        means = [(total @ total - size) / (size * (size - 1)) for total, size in sums if size > 1]
-        return float(np.median(means) if means else 1) - _ROUNDING
+        """The similarity of two questions on one topic. It is taken from the log, so it suits any embedder."""
+        return max(self._alike, self._related) - _ROUNDING
 
     def place(self, vectors: Vectors) -> Numbers:
         """The topic of each vector; NOWHERE when it is further from them all than the log's outliers are."""
         topics, fit = nearest(vectors, self.centres)
-        return np.where(fit >= np.quantile(self._placed[1], _OUTLIERS) - _ROUNDING, topics, NOWHERE)
+        floor = min(float(np.quantile(self._placed[1], _OUTLIERS)) - _ROUNDING, self.near)
+        return np.where(fit >= floor, topics, NOWHERE)
 
     def counts(self, cases: Vectors) -> Numbers:
         topics = self.place(cases)
         return np.bincount(topics[topics != NOWHERE], minlength=len(self.centres))
 
-    def missing(self, counts: Numbers, total: int) -> Numbers:
-        """What each topic lacks of its share of `total` cases; nothing when it has half of that share."""
-        due = self.shares * total
-        return np.where((due >= 1) & (counts < due / 2), np.rint(due) - counts, 0).astype(np.intp)
+    def missing(self, cases: Vectors) -> Numbers:
+        """What each topic lacks of its share of the cases; nothing when it has half of that share."""
+        return np.minimum(self._short(self.counts(cases), len(cases)), self._unasked(cases))
 
     def plan(self, cases: Vectors) -> Numbers:
         """The cases to add to each topic, so that none is short in the larger list either."""
-        counts, added = self.counts(cases), np.zeros(len(self.centres), np.intp)
-        while (more := self.missing(counts + added, len(cases) + int(added.sum()))).any():
+        counts, room = self.counts(cases), self._unasked(cases)
+        added = np.zeros_like(counts)
+        while (more := np.minimum(self._short(counts + added, len(cases) + added.sum()), room - added)).any():
             added += more
         return added
 
@@ -113,6 +119,32 @@ class TopicMap:
             taken[best], reach = True, np.maximum(reach, similarities[best])
             yield int(among[best])
 
+    def _short(self, counts: Numbers, total: int) -> Numbers:
+        due = self.shares * total
+        return np.where((due >= 1) & (counts < due / 2), np.rint(due) - counts, 0).astype(np.intp)
+
+    def _unasked(self, cases: Vectors) -> Numbers:
+        """Each topic's questions that no case repeats. One question, however frequent, needs one case."""
+        new = nearest(self.vectors, cases)[1] < (1 + self.near) / 2
+        return np.bincount(self._placed[0][new], minlength=len(self.centres))
+
     @cached_property
     def _placed(self) -> tuple[Numbers, Vectors]:
         return nearest(self.vectors, self.centres)
+
+    @cached_property
+    def _alike(self) -> float:
+        """How similar two questions of the median topic are."""
+        means = [_mean_similarity(self.vectors[members]) for members in self.members if len(members) > 1]
+        return float(np.median(means)) if means else self._related
+
+    @cached_property
+    def _related(self) -> float:
+        """The least similarity that says more than that two questions come from the same log."""
+        background = _mean_similarity(self.vectors) if len(self.vectors) > 1 else 1
+        return background + _RELATED * (1 - background)
+
+
+def _mean_similarity(vectors: Vectors) -> float:
+    total, size = vectors.sum(axis=0, dtype=np.float64), len(vectors)
+    return float(total @ total - size) / (size * (size - 1))

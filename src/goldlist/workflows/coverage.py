@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from goldlist.coverage.scenarios import Sorter
     from goldlist.workflows.survey import Survey
 
+_SMALL_LOG = 200
+
 
 async def coverage(
     workspace: Workspace,
@@ -83,7 +85,7 @@ class Auditor:
             return cls(session, None, None, remarks)
         from goldlist.coverage.scenarios import Proposal, Sorter
 
-        if survey and not named and not path.exists() and 2 * len(_unsorted(session, cases)) > len(cases):
+        if survey and not named and not path.exists() and _needs_scenarios(session, survey, cases):
             proposal = Proposal(scenarios=await survey.propose_scenarios())
             write_record(path, proposal)
             remarks.append(
@@ -157,6 +159,13 @@ def _survey(session: Session, name_topics: bool) -> "Survey | None":
     from goldlist.workflows.survey import Survey
 
     return Survey(session, name_by_model=name_topics)
+
+
+def _needs_scenarios(session: Session, survey: "Survey", cases: Sequence[Case]) -> bool:
+    """Whether most cases have none. The documents' own names serve better than a small log's topics."""
+    small = survey.log.distinct < _SMALL_LOG
+    loose = [case for case in _unsorted(session, cases) if case.scenario == UNSORTED or not small]
+    return 2 * len(loose) > len(cases)
 
 
 def _unsorted(session: Session, cases: Sequence[Case]) -> list[Case]:

@@ -66,11 +66,11 @@ class Survey:
     async def compare(self, cases: Sequence[Case]) -> Traffic:
         topics, vectors = self.topics, embed_cases(self._session, cases)
         placed, counts = topics.place(vectors), topics.counts(vectors)
-        missing = topics.missing(counts, len(cases))
+        missing = topics.missing(vectors)
         far = topics.weights * (nearest(topics.vectors, vectors)[1] < topics.near)
         names = await self._names(topics.members, self._examples)
         # Largest gap first. Where the list is too small for any gap, the busiest untested topic leads.
-        order = np.lexsort((counts - topics.shares * max(len(cases), 1), missing == 0))
+        order = np.lexsort((counts - topics.shares * max(len(cases), 1), -missing))
         return Traffic(
             questions=self.log.queries,
             sampled=len(self._questions),
