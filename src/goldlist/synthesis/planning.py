@@ -110,11 +110,8 @@ class Planner:
             language = passages[0].language
         else:
             return None
-        self._turns[type] += 1
-        self._uses.update(passages)
-        self._count(passages, 1)
         asked = [question for source in passages or [str(variant)] for question in self._asked[source]]
-        return Assignment(
+        assignment = Assignment(
             type,
             passages,
             cell.language or language,
@@ -124,6 +121,16 @@ class Planner:
             variant,
             self._turns.total(),
         )
+        self.reserve(assignment)
+        return assignment
+
+    def reserve(self, assignment: Assignment) -> None:
+        """Count an assignment's passages as used."""
+        self._turns[assignment.type] += 1
+        self._count(assignment.passages, 1)
+        for passage in assignment.passages:
+            self._of(passage.doc)
+            self._uses[passage] += 1
 
     def learn(self, assignment: Assignment, question: str | None, *, kept: bool) -> None:
         """Hear how an assignment ended. A passage that gave no question is not tried for that type again."""

@@ -103,12 +103,14 @@ class Rounds:
         self, cells: Sequence[Cell], result: Synthesis, drafted: Sequence[Attempt] = ()
     ) -> list[Attempt]:
         """An attempt at each cell, ordered by type so that a request needs few instructions."""
-        attempts, spare = [], list(drafted)
-        for cell in cells:
-            if earlier := next((attempt for attempt in spare if attempt.cell == cell), None):
-                spare.remove(earlier)
-                attempts.append(earlier)
-            elif cell not in result.exhausted and (assignment := self.planner.assign(cell)):
+        attempts, unwritten = [], list(cells)
+        for attempt in drafted:
+            if attempt.cell in unwritten:
+                unwritten.remove(attempt.cell)
+                self.planner.reserve(attempt.assignment)
+                attempts.append(attempt)
+        for cell in unwritten:
+            if cell not in result.exhausted and (assignment := self.planner.assign(cell)):
                 attempts.append(Attempt(cell, assignment))
             else:
                 result.exhausted.add(cell)

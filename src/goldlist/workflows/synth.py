@@ -14,6 +14,7 @@ from goldlist.synthesis.evidence import places
 from goldlist.synthesis.realism import Realism, measure_realism
 from goldlist.synthesis.rounds import Synthesis
 from goldlist.synthesis.unfinished import Job
+from goldlist.workflows.real_queries import real_queries
 from goldlist.workflows.session import Session
 from goldlist.workflows.synthesizer import Synthesizer
 from goldlist.workspace import Workspace
@@ -73,6 +74,7 @@ async def synth(
             summary.types = dict(Counter(cell.type for cell in cells if cell.type).most_common())
             summary.usage, summary.next = synthesizer.estimate(cells), again
             return summary
+        queries = real_queries(session, synthesizer.live)
         result = await synthesizer.run(cells, CaseIndex(config.dedup, pool, cache=workspace.cache), free=True)
         stopped, summary.usage = session.gateway.stopped, session.gateway.usage
         with workspace.lock():
@@ -84,7 +86,7 @@ async def synth(
                 Job(key=key, missing=result.missing, added=so_far) if resumable else None
             )
         live = [*synthesizer.live, *added]
-        summary.realism = measure_realism(synthesizer.queries, live, synthesizer.finder)
+        summary.realism = measure_realism(queries, live, synthesizer.finder)
         covered = {span.doc for case in live for span in places(case)}
         summary.uncovered = sorted(session.corpus.documents.keys() - covered)
     summary.added, summary.shortfall = len(added), len(cells) - len(added)

@@ -1,6 +1,5 @@
 """Sets up synthesis for a workspace: its writer, checker, passages and what earlier runs left."""
 
-import random
 import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -24,15 +23,12 @@ from goldlist.synthesis.rounds import Attempt, Rounds, Synthesis
 from goldlist.synthesis.scenarios import Scenarios
 from goldlist.synthesis.tools import read_tools
 from goldlist.synthesis.unfinished import Unfinished
-from goldlist.text import language
 from goldlist.workflows.label import base_brief
+from goldlist.workflows.real_queries import style_examples
 from goldlist.workflows.session import Session
 from goldlist.workspace.pool import purged_ids, read_pool
 
 _LANE = 10
-_QUERIES_READ = 200
-_STYLE_QUERIES = 12
-_LONGEST_STYLE_QUERY = 240
 _NEEDS_A_MODEL = "Set models.writer in goldlist.toml to anthropic:MODEL or openai:MODEL."
 
 
@@ -56,7 +52,7 @@ class Synthesizer:
     async def run(self, cells: Sequence[Cell], index: CaseIndex, *, free: bool) -> Synthesis:
         """`free` says that the caller left the types open."""
         session, rounds = self._session, self._rounds(index)
-        possible = [cell for cell in cells if self._planner.can_write(cell)]
+        possible = [cell for cell in cells if self._can_write(cell)]
         if possible and not self._local:
             session.gateway.model(self.writer.name).ready()
         drafted = self._drafted
@@ -67,8 +63,8 @@ class Synthesizer:
         if session.gateway.stopped or drafted:
             self.unfinished.save_drafts(self.writer.name, [*result.unchecked, *unused])
         rule_out(result.cases, session.corpus)
-        result.notes += [*session.corpus.notes, *self._limits(free), *self._shortfall(result)]
-        result.missing += [cell for cell in cells if not self._planner.can_write(cell)]
+        result.notes += [*session.corpus.notes, *self._limits(cells, free), *self._shortfall(result)]
+        result.missing += [cell for cell in cells if not self._can_write(cell)]
         return result
 
     def estimate(self, cells: Sequence[Cell]) -> Usage:
@@ -96,35 +92,14 @@ class Synthesizer:
         return Finder(self._session.corpus, self._session.embedder)
 
     @cached_property
-    def queries(self) -> list[str]:
-        """A sample of the log's questions, with names still in them: redact what is sent or stored."""
-        session, logs = self._session, self._session.config.logs
-        if not logs.files:
-            return []
-        from goldlist.logs.events import log_files
-        from goldlist.logs.traffic import read_traffic
-
-        files = log_files(logs.files, session.workspace.root)
-        traffic = read_traffic(files, logs, session.redactor, limit=_QUERIES_READ, names=False)
-        return [asked.text for asked in traffic.questions if not asked.history]
-
-    @cached_property
     def _brief(self) -> Brief:
         workspace, tools = self._session.workspace, self._settings.tools
         return replace(
             base_brief(self._session),
             tools=read_tools(workspace.path(tools)) if tools else (),
-            queries=self._style(),
+            queries=style_examples(self._session, self.live),
             lessons=rejection_lessons(workspace),
         )
-
-    def _style(self) -> list[str]:
-        languages = set(self._settings.languages) or self._session.corpus.languages
-        usable = [
-            text for text in self.queries if len(text) <= _LONGEST_STYLE_QUERY and language(text) in languages
-        ]
-        chosen = random.Random(self._settings.seed).sample(usable, min(len(usable), _STYLE_QUERIES))
-        return self._session.redactor.redact(chosen) if chosen else []
 
     @cached_property
     def _checker(self) -> Checker:
@@ -191,14 +166,17 @@ class Synthesizer:
             candidates
         )
 
+    def _can_write(self, cell: Cell) -> bool:
+        return self._planner.can_write(cell) and not (self._local and cell.difficulty == "hard")
+
     def _typed(
         self, cells: Sequence[Cell], shares: Mapping[str, float], held: Mapping[str, int]
     ) -> list[Cell]:
-        typed = give_types(cells, shares, held, self._planner.can_write)
+        typed = give_types(cells, shares, held, self._can_write)
         languages = [
             code
             for code in self._settings.languages
-            if any(self._planner.can_write(Cell(type, language=code)) for type in shares)
+            if any(self._can_write(Cell(type, language=code)) for type in shares)
         ] or self._settings.languages
         if not languages:
             return typed
@@ -213,7 +191,7 @@ class Synthesizer:
         short = Counter(cell.type for cell in result.missing)
         others = {type: share for type, share in self._settings.shares.items() if type not in short}
         cells = self._typed([replace(cell, type=None) for cell in result.missing], others, {})
-        if cells and all(map(self._planner.can_write, cells)):
+        if cells and all(map(self._can_write, cells)):
             more = await rounds.run(cells)
             result.extend(more)
             result.missing = result.missing[len(more.cases) :]
@@ -224,22 +202,22 @@ class Synthesizer:
                     f"{len(more.cases)} of other types filled in."
                 )
 
-    def _limits(self, free: bool) -> list[str]:
-        """What the writer cannot write."""
-        shares, languages = (
-            self._settings.shares,
-            self._settings.languages or sorted(self._session.corpus.languages),
-        )
-        types = [type for type in shares if not self.writer.supports(type, "en")] if free else []
-        others = [code for code in languages if not self.writer.supports("factual", code)]
-        beyond = [f"the types {', '.join(types)}"] * bool(types) + [f"text in {', '.join(others)}"] * bool(
-            others
-        )
-        if not beyond:
+    def _limits(self, cells: Sequence[Cell], free: bool) -> list[str]:
+        """What the local writer cannot write, of what was asked for."""
+        types = self._settings.shares if free else dict.fromkeys(cell.type for cell in cells if cell.type)
+        languages = {*(self._settings.languages or self._session.corpus.languages)}
+        languages.update(cell.language for cell in cells if cell.language)
+        beyond = {
+            "the types {}": [type for type in types if not self.writer.supports(type, "en")],
+            "text in {}": [code for code in sorted(languages) if not self.writer.supports("factual", code)],
+            "{} questions": ["hard"] * any(cell.difficulty == "hard" for cell in cells),
+        }
+        needs = " and for ".join(form.format(", ".join(names)) for form, names in beyond.items() if names)
+        if not (self._local and needs):
             return []
         return [
             "The local writer writes only factual and operational questions, in English. "
-            f"A language model is needed for {' and for '.join(beyond)}. {_NEEDS_A_MODEL}"
+            f"A language model is needed for {needs}. {_NEEDS_A_MODEL}"
         ]
 
     def _shortfall(self, result: Synthesis) -> list[str]:
