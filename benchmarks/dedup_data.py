@@ -6,22 +6,29 @@ import zlib
 from pathlib import Path
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from benchmarks.common import rows
-from goldlist.curation.dedup.verify import PROFILES
+from goldlist.curation.dedup.verify import MODELS
 from goldlist.embedding import load_embedder
 
 SETS = {"qqp": "en", "paws": "en", "lcqmc": "zh"}
+# Which sixths are reported on. The Chinese scorer has ten times the weights, so it is fitted on more.
+REPORTED = {"qqp": (1, 3, 5), "paws": (1, 3, 5), "lcqmc": (1, 5)}
 CACHE = Path(tempfile.gettempdir()) / "goldlist-benchmark-vectors"
 COSINE_RULE = 0.9
 
 
 def public_pairs(name, part):
-    """`part` is `fit` or `report`. A text of the part to report on is never fitted on."""
+    """`part` is `fit` or `report`. Pairs that are linked by a text fall in the same part."""
     pairs = rows(f"pairs_{name}.jsonl")
-    report = [pair for pair in pairs if zlib.crc32(min(pair["a"], pair["b"]).encode()) % 2]
-    seen = {pair[side] for pair in report for side in "ab"}
-    return report if part == "report" else [pair for pair in pairs if not {pair["a"], pair["b"]} & seen]
+    texts, ids = np.unique([pair[side] for pair in pairs for side in "ab"], return_inverse=True)
+    links = coo_array((np.ones(len(pairs)), (ids[::2], ids[1::2])), shape=(len(texts), len(texts)))
+    groups = connected_components(links, directed=False)[1]
+    firsts = texts[np.unique(groups, return_index=True)[1]][groups[ids[::2]]]
+    held = [zlib.crc32(text.encode()) % 6 in REPORTED[name] for text in firsts]
+    return [pair for pair, reported in zip(pairs, held, strict=True) if reported == (part == "report")]
 
 
 def written_pairs(language):
@@ -35,6 +42,6 @@ def labels(pairs):
 
 
 def cosines(pairs, language):
-    embedder = load_embedder(PROFILES[language].model, [language], CACHE)
+    embedder = load_embedder(MODELS[language], [language], CACHE)
     a, b = (embedder.encode([pair[side] for pair in pairs]) for side in "ab")
     return (a * b).sum(axis=1)

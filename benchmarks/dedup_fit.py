@@ -14,10 +14,11 @@ from sklearn.model_selection import KFold, cross_val_predict
 from benchmarks.dedup_data import CACHE, COSINE_RULE, cosines, labels, public_pairs
 from benchmarks.dedup_templates import template_pairs
 from goldlist.curation.dedup import scorer
-from goldlist.curation.dedup.verify import MIN_MODEL_SIMILARITY, PROFILES, model_features, word_features
+from goldlist.curation.dedup.candidates import WIDE
+from goldlist.curation.dedup.verify import model_allows, model_features, word_features, words_suffice
 
 # Recall above that of plain cosine, since a search loses a few pairs and samples vary.
-SPARE_RECALL = 0.02
+SPARE_RECALL = 0.035
 FLAGS = ("few_lacking", "same_function_words", "no_moves", "shortness")
 MODEL_TERMS = [
     "similarity",
@@ -40,7 +41,7 @@ class Recipe:
 
 
 RECIPES = {
-    "en": Recipe({"qqp": 1.0, "paws": 0.03, "templates": 0.2}),
+    "en": Recipe({"qqp": 1.0, "paws": 0.012, "templates": 0.2}),
     "zh": Recipe(
         {"lcqmc": 1.0, "templates": 0.2},
         products=(
@@ -71,7 +72,7 @@ class Examples:
         self.source = np.array([name for name, found in sets.items() for _ in found])
         texts = [(pair["a"], pair["b"]) for pair in pairs]
         positions, columns, differing = word_features(language, texts)
-        near = np.flatnonzero(columns["sketch"] >= PROFILES[language].min_sketch)
+        near = np.flatnonzero(columns["sketch"] >= WIDE.least)
         self.rows = np.array(positions)[near]
         self.word_terms = [name for name in columns if name not in FLAGS]
         self.differing = [differing[n] for n in near]
@@ -118,16 +119,17 @@ def fit_language(language, recipe):
     scores, with_model = fit(
         examples, [*terms, *MODEL_TERMS, *recipe.model_products], words, recipe.word_scale
     )
-    scores[examples.rows[examples.columns["similarity"] < MIN_MODEL_SIMILARITY]] = -np.inf
+    scores[examples.rows[~model_allows(language, examples.columns)]] = -np.inf
     bar = np.quantile(scores[same], 1 - recall - SPARE_RECALL, method="lower")
     false_merges = (scores[different] >= bar).mean()
     place_bar(with_model, bar, scores, examples, "model")
 
-    # Words alone may find fewer duplicates, but may not merge more pairs that are different.
+    # Words alone miss more of what differs in real traffic, so they get half the false merges.
     scores, words_alone = fit(examples, terms, words, recipe.word_scale)
+    scores[examples.rows[~words_suffice(examples.columns)]] = -np.inf
     place_bar(
         words_alone,
-        np.quantile(scores[different], 1 - false_merges, method="higher"),
+        np.quantile(scores[different], 1 - false_merges / 2, method="higher"),
         scores,
         examples,
         "words",

@@ -1,5 +1,6 @@
 """`goldlist dedup`: removes the duplicate questions of a table, or those that another file holds."""
 
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -58,7 +59,7 @@ def dedup(
     With `against`, a row goes when that file asks its question: a check for leaks into training data or
     prompts. The check fails if there is a leak and no `out` to write the clean rows to.
     `questions_only` ignores answers, `exact` merges only repeats of the same text, and `thorough` has the
-    embedding model check every doubtful pair however long that takes. It needs no workspace.
+    embedding model check the pairs of a large file too. It needs no workspace.
     """
     file, out, removed, against = (
         Path(file),
@@ -67,7 +68,7 @@ def dedup(
     _check_paths(file, out, removed, against)
     settings = workspace.config.dedup.model_copy() if workspace else DedupSettings()
     settings.match = "text" if exact else settings.match
-    settings.model_checks = 10**9 if thorough else settings.model_checks
+    settings.thorough_up_to = sys.maxsize if thorough else settings.thorough_up_to
 
     with progress.task(f"Reading {file.name}"):
         sheet = read_sheet(file, columns or {}, answers=not (questions_only or against))
@@ -172,9 +173,9 @@ def _notes(sheet: Sheet, search: Search) -> list[str]:
         notes.append(
             f"Questions in neither English nor Chinese were only checked for repeats: {search.other_languages:,}."
         )
-    if search.unchecked:
+    if not search.thorough:
         notes.append(
-            f"{search.unchecked:,} pairs were decided by their words alone. "
-            "--thorough has the model check them too, which finds more paraphrases and takes longer."
+            "In a file this large, only questions that add, drop or move words are merged. "
+            "--thorough also finds those that use other words, and takes several times as long."
         )
     return notes

@@ -1,40 +1,52 @@
 """Finds the pairs worth verifying, without comparing every text with every other.
 
-Two questions that ask the same nearly always share one of their three rarest words. So the texts are
+Two questions that ask the same nearly always share one of their few rarest words. So the texts are
 dealt into cells by those words, and their sketches are compared only inside a cell.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from goldlist.curation.dedup.lexicon import SKETCH_WIDTH, Lexicon
 from goldlist.curation.dedup.question import is_number
-from goldlist.curation.dedup.verify import Profile
 from goldlist.curation.dedup.wordlists import FUNCTION_WORDS, stem
 from goldlist.embedding import Vectors
 
-_NEIGHBOURS = 3
-_KEYS = 3
+_NEIGHBOURS = 5
 _LARGEST_CELL = 4096
 
 Ints = NDArray[np.int64]
 
 
-def candidate_pairs(
-    profile: Profile,
+class Reach(NamedTuple):
+    keys: int
+    """Under how many of its words a text is filed."""
+    least: float
+    """The similarity of sketches below which texts are no neighbours."""
+
+
+WIDE, NARROW = Reach(4, 0.55), Reach(3, 0.85)
+"""For pairs that the model will check, and for those that words alone decide."""
+
+
+def neighbours(
+    model: str,
     texts: Sequence[Sequence[str]],
     contexts: Sequence[Hashable],
+    reach: Reach,
     first: int = 0,
     before: int | None = None,
-) -> list[tuple[int, int]]:
-    """For each list of words from `first` on, the nearest earlier ones with the same context and numbers.
+) -> dict[int, list[int]]:
+    """For each list of words from `first` on, the nearest earlier ones with its context and numbers.
 
-    With `before`, only the texts below that position count as earlier.
+    They come nearest first. With `before`, all lie below that position.
     """
-    lexicon = Lexicon(profile.model, chain.from_iterable(texts), SKETCH_WIDTH)
+    lexicon = Lexicon(model, chain.from_iterable(texts), SKETCH_WIDTH)
     words, starts = lexicon.look_up(texts)
     sketches = lexicon.sketch(words, starts)
     numbers = {word for word in lexicon.index if is_number(word)} - {"1"}
@@ -45,18 +57,21 @@ def candidate_pairs(
         ]
     )
     found = [
-        close_pairs(rows, sketches[rows], profile.min_sketch, first, len(texts) if before is None else before)
-        for cell in _cells(list(lexicon.index), words, starts, groups)
+        close_pairs(rows, sketches[rows], reach.least, first, len(texts) if before is None else before)
+        for cell in _cells(list(lexicon.index), words, starts, groups, reach.keys)
         if cell[-1] >= first
         for rows in _bounded(cell, sketches)
     ]
     if not found:
-        return []
+        return {}
     later, earlier, similarity = map(np.concatenate, zip(*found, strict=True))
     _, once = np.unique(later * len(texts) + earlier, return_index=True)
     order = once[np.lexsort((-similarity[once].round(4), later[once]))]
     order = order[_place_in_run(later[order]) < _NEIGHBOURS]
-    return list(zip(later[order].tolist(), earlier[order].tolist(), strict=True))
+    nearest = defaultdict(list)
+    for row, other in zip(later[order].tolist(), earlier[order].tolist(), strict=True):
+        nearest[row].append(other)
+    return nearest
 
 
 def close_pairs(
@@ -75,7 +90,7 @@ def close_pairs(
     return later[wanted], earlier[wanted], similarity[i, j][wanted]
 
 
-def _cells(vocabulary: list[str], words: Ints, starts: Ints, groups: Ints) -> Iterator[Ints]:
+def _cells(vocabulary: list[str], words: Ints, starts: Ints, groups: Ints, limit: int) -> Iterator[Ints]:
     """The rows of one group that have the same stem among their rarest. A word that is used once is no key."""
     size, count = len(vocabulary) + 1, len(groups)
     stems = _numbered([stem(word) for word in vocabulary])[words]
@@ -87,7 +102,7 @@ def _cells(vocabulary: list[str], words: Ints, starts: Ints, groups: Ints) -> It
     keyless = np.flatnonzero(np.bincount(rows[content], minlength=count) == 0)
     entries = np.concatenate([rows[usable] * size + rank[stems[usable]], keyless * size + rank[-1]])
     rows, keys = np.divmod(_distinct(entries), size)
-    rarest = _place_in_run(rows) < _KEYS
+    rarest = _place_in_run(rows) < limit
     rows, cells = rows[rarest], groups[rows[rarest]] * size + keys[rarest]
     order = np.argsort(cells, kind="stable")
     rows, edges = rows[order], [0, *(np.flatnonzero(np.diff(cells[order])) + 1).tolist(), len(order)]

@@ -13,7 +13,7 @@ from goldlist.text import language
 
 _NO_DETAILS = Details()
 _MAX_WORDS = 300
-_MAX_ROUNDS = 12
+_CHUNK = 10_000
 _MAX_VARIANTS = 50
 
 
@@ -59,17 +59,20 @@ class Search:
         self._settled, self._only_settled, self._keep_conflicts = settled, only_settled, keep_conflicts
         self._repeats: dict[int, list[int]] = {}
         """Rows with the same text, under the first of them. That row stands for them all in the search."""
+        self._first_of: dict[int, int] = {}
         self._verified: dict[int, dict[int, float]] = defaultdict(dict)
-        self.unchecked = 0
-        """Pairs that were decided by their words alone."""
+        self.thorough = True
+        """False when there were too many texts for the model to check their pairs."""
         self.other_languages = 0
         """Texts that were only checked for repeats, since the checks do not know their language."""
 
     def run(self) -> list[Duplicate | None]:
         originals = self._group_repeats()
         found: list[Duplicate | None] = [None] * len(self._texts)
+        new = sum(row >= self._settled for row in originals)
+        self.thorough = new <= self._settings.thorough_up_to or self._settings.match == "text"
         by_language = defaultdict(list)
-        if self._settings.match == "meaning" and originals and originals[-1] >= self._settled:
+        if self._settings.match == "meaning" and new:
             for row in originals:
                 by_language[language(self._texts[row])].append(row)
         for code, rows in by_language.items():
@@ -84,52 +87,60 @@ class Search:
             key = (same_text(text), details.history) if details.history else same_text(text)
             if (first := first_rows.setdefault(key, row)) != row:
                 self._repeats.setdefault(first, [first]).append(row)
+                self._first_of[row] = first
         return list(first_rows.values())
 
     def _verify_paraphrases(self, code: str, rows: list[int]) -> None:
-        from goldlist.curation.dedup.verify import PROFILES, Verifier
+        """In rounds: each row that still stays is tried against its next neighbour."""
+        from goldlist.curation.dedup.verify import MODELS, verify
 
-        if code not in PROFILES:
+        if code not in MODELS:
             self.other_languages += len(rows)
             return
-        budget = self._settings.model_checks * max(100_000, len(self._texts)) // 100_000
-        verifier = Verifier(code, budget, self._cache)
-        pairs = self._candidates(code, rows)
-        tried = set(pairs)
-        for _ in range(_MAX_ROUNDS):
-            if not pairs:
-                break
-            texts = [(self._texts[later], self._texts[earlier]) for later, earlier in pairs]
-            for position, similarity in verifier.duplicates(texts).items():
-                if similarity >= self._settings.min_similarity:
-                    later, earlier = pairs[position]
-                    self._verified[later][earlier] = similarity
-            pairs = sorted(set(self._second_chances(rows)) - tried)
-            tried.update(pairs)
-        self.unchecked += verifier.unchecked
+        nearest = self._neighbours(MODELS[code], rows)
+        tried: set[tuple[int, int]] = set()
+        with progress.task("Comparing questions") as advance:
+            while pairs := list(self._next_pairs(nearest, tried)):
+                tried.update(pairs)
+                for start in range(0, len(pairs), _CHUNK):
+                    chunk = pairs[start : start + _CHUNK]
+                    texts = [(self._texts[later], self._texts[earlier]) for later, earlier in chunk]
+                    for n, similarity in verify(
+                        code, texts, thorough=self.thorough, cache=self._cache
+                    ).items():
+                        if similarity >= self._settings.min_similarity:
+                            self._verified[chunk[n][0]][chunk[n][1]] = similarity
+                    advance(len(chunk))
 
-    def _candidates(self, code: str, rows: list[int]) -> list[tuple[int, int]]:
-        from goldlist.curation.dedup.candidates import candidate_pairs
-        from goldlist.curation.dedup.verify import PROFILES
+    def _neighbours(self, model: str, rows: list[int]) -> dict[int, list[int]]:
+        from goldlist.curation.dedup.candidates import NARROW, WIDE, neighbours
 
         with progress.task("Finding similar questions"):
             words = {row: split(self._texts[row]) for row in rows}
             rows = [row for row in rows if 0 < len(words[row]) <= _MAX_WORDS]
             first = sum(row < self._settled for row in rows)
             if len(rows) < 2 or first == len(rows):
-                return []
+                return {}
             histories = [self._details[row].history for row in rows]
+            reach = WIDE if self.thorough else NARROW
             before = first if self._only_settled else None
-            pairs = candidate_pairs(PROFILES[code], [words[row] for row in rows], histories, first, before)
-        return [(rows[later], rows[earlier]) for later, earlier in pairs]
+            found = neighbours(model, [words[row] for row in rows], histories, reach, first, before)
+        return {rows[row]: [rows[other] for other in others] for row, others in found.items()}
 
-    def _second_chances(self, rows: list[int]) -> Iterator[tuple[int, int]]:
-        """A row whose match was itself removed must be verified against the row that stayed."""
-        linked = [row for row in rows if row in self._verified]
-        fates = self._decide(linked)
-        for row in linked:
-            if row not in fates:
-                yield from ((row, fates[other].of) for other in self._verified[row] if other in fates)
+    def _next_pairs(
+        self, nearest: dict[int, list[int]], tried: set[tuple[int, int]]
+    ) -> Iterator[tuple[int, int]]:
+        """A neighbour that was removed gives way to the row that stayed for it."""
+        fates = self._decide([row for row in nearest if row in self._verified])
+        keepers = {
+            row: self._first_of.get(fate.of, fate.of) for row, fate in fates.items() if not fate.conflict
+        }
+        for row, others in nearest.items():
+            if row not in keepers:
+                for other in others:
+                    if (pair := (row, keepers.get(other, other))) not in tried:
+                        yield pair
+                        break
 
     def _decide(self, originals: list[int]) -> dict[int, Duplicate]:
         """Go through these texts' rows in order, matching each with those that have stayed."""
@@ -148,8 +159,7 @@ class Search:
 
     def _match(self, row: int, first: int, kept: dict[int, dict[Details, int]]) -> Duplicate | None:
         details, conflict = self._details[row], None
-        paraphrases = sorted(self._verified.get(first, {}).items(), key=lambda item: (-item[1], item[0]))
-        for text, similarity in [(first, 1.0), *paraphrases]:
+        for text, similarity in [(first, 1.0), *self._verified.get(first, {}).items()]:
             variants = kept.get(text, {})
             if details in variants:
                 return Duplicate(variants[details], similarity)

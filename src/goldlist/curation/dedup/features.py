@@ -92,14 +92,23 @@ def _columns(rows: Sequence[Sequence[float]], names: Sequence[str]) -> dict[str,
 
 
 def lacking_words(one: Question, other: Question) -> list[str]:
-    """The content words that only `one` has. Chinese characters that stand together make one."""
-    found: list[str] = []
-    for place in (places := lacking(one, other)):
-        if place - 1 in places and not one.words[place].isascii():
-            found[-1] += one.words[place]
+    """The content words that only `one` has. A Chinese word is a run of characters, two long if it can be."""
+    spans: list[list[int]] = []
+    for place in lacking(one, other):
+        if spans and spans[-1][1] == place and not one.words[place].isascii():
+            spans[-1][1] += 1
         else:
-            found.append(one.words[place])
-    return found
+            spans.append([place, place + 1])
+    return ["".join(_whole_word(one.words, *span)) for span in spans]
+
+
+def _whole_word(words: list[str], start: int, end: int) -> list[str]:
+    for pair in (words[start : start + 2], words[max(0, start - 1) : end]) if end - start == 1 else ():
+        if len(pair) == 2 and all(
+            len(word) == 1 and not word.isascii() and word not in known.FUNCTION_WORDS for word in pair
+        ):
+            return pair
+    return words[start:end]
 
 
 def lacking(one: Question, other: Question) -> list[int]:
@@ -107,10 +116,20 @@ def lacking(one: Question, other: Question) -> list[int]:
     return [
         place
         for place, stem in enumerate(one.stems)
-        if stem not in other.distinct
+        if (
+            stem not in other.distinct
+            or (not stem.isascii() and _in_another_word(one.stems, place, other.stems))
+        )
         and stem not in known.FUNCTION_WORDS
         and not _in_compound(one.words, place, other.words)
     ]
+
+
+def _in_another_word(characters: list[str], place: int, others: list[str]) -> bool:
+    """The second 年 of 每年有几天年假, beside 每年有几天病假."""
+    if characters.count(characters[place]) <= others.count(characters[place]):
+        return False
+    return set(pairwise(characters[max(0, place - 1) : place + 2])).isdisjoint(pairwise(others))
 
 
 def _in_compound(words: list[str], place: int, others: list[str]) -> bool:

@@ -40,6 +40,10 @@ _NAME = re.compile(
 _SIGNS = frozenset("<>=+*^!|\\@?;:`≤≥≠±×÷")
 _THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 _CLOSING = re.compile(r"(?<=[\w)\"'”’》]) ?[?.!。]+$")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_LOOKALIKE = re.compile(
+    r"\b(?:(?<=[a-z] )(?:A|S|US|IT|WHO|May)(?![\w.'’]\w|\w)|[A-Za-z](?:\.[A-Za-z])+\b\.?)", re.ASCII
+)
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
 
 
@@ -51,10 +55,23 @@ def same_text(text: str) -> str:
 
 def split(text: str) -> list[str]:
     """The words, numbers and signs of a question, each in its usual spelling. Fillers are left out."""
-    folded = _ORDINAL.sub("", _CONTRACTION.sub(_expand, fold(text)))
+    folded = fold(_LOOKALIKE.sub(_protect, text) if not text.islower() or "." in text else text)
+    if "'" in folded or "’" in folded or "nt" in folded or "cannot" in folded:
+        folded = _CONTRACTION.sub(_expand, folded)
     if not folded.isascii() or " or not" in folded:
         folded = _EITHER_WAY.sub(lambda match: f"{match[1]}{match[2]}吗" if match[1] else "", folded)
-    return [word for word in map(_usual, _TOKEN.findall(folded)) if word not in known.FILLERS]
+    plain = folded.rstrip("?.")
+    if plain.isascii() and plain.replace(" ", "").isalpha():  # most English questions
+        tokens = plain.split()
+    else:
+        tokens = _TOKEN.findall(_ORDINAL.sub("", folded))
+    return [word for word in map(_usual, tokens) if word not in known.FILLERS]
+
+
+def _protect(match: re.Match[str]) -> str:
+    """`plan A` holds no article, and `US`, `IT` and `U.S.` no pronoun: an underscore keeps them apart."""
+    letters = match.group().replace(".", "")
+    return letters + "_" if letters.casefold() in known.FUNCTION_WORDS else letters + " "
 
 
 def _expand(match: re.Match[str]) -> str:
@@ -103,6 +120,7 @@ class Question:
     """The stems of capitalised words and identifiers, and of Latin words in Chinese text."""
 
 
+@lru_cache(maxsize=1 << 16)
 def parse(text: str) -> Question:
     words = split(text)
     stems = [known.stem(word) for word in words]
@@ -119,9 +137,9 @@ def parse(text: str) -> Question:
 
 
 def _names(text: str, words: list[str]) -> list[str]:
-    if sum(not word.isascii() for word in words) * 3 > len(words) and re.search(f"[{UNSPACED}]", text):
+    if not text.isascii() and len(_UNSPACED.findall(text)) * 3 > len(words):
         return [word for word in words if word.isascii() and word.isalpha()]
-    found = _NAME.findall(text)
+    found = _NAME.findall(_LOOKALIKE.sub(_protect, text))
     if len(found) >= 4 and len(found) >= 0.7 * len(words):  # a title, or shouting
         return []
     return [_usual(name.casefold()) for name in found]

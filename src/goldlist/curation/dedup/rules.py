@@ -1,6 +1,7 @@
 """Differences that make two questions different, however alike a model finds them."""
 
 from collections import defaultdict
+from dataclasses import replace
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ for _group, _members in enumerate(known.ALTERNATIVES):
         for _word in _spellings:
             _ALTERNATIVES[known.stem(_word)].append((_group, _member))
 
+_HAVE_ALTERNATIVES = frozenset(_ALTERNATIVES)
 _PREFIXES = {("", prefix) for prefix in known.OPPOSING_PREFIXES} | {
     (one, other)
     for group in known.PAIRED_PREFIXES
@@ -84,7 +86,7 @@ def opposed(one: Question, other: Question) -> bool:
 
 
 def _members(stems: frozenset[str]) -> set[tuple[int, int]]:
-    return {member for stem in stems if stem in _ALTERNATIVES for member in _ALTERNATIVES[stem]}
+    return {member for stem in stems & _HAVE_ALTERNATIVES for member in _ALTERNATIVES[stem]}
 
 
 def _prefixed(one: str, other: str) -> bool:
@@ -103,6 +105,21 @@ def _lacks(question: Question, names: frozenset[str]) -> bool:
     return any(
         len(name) < 2 or not (name in initials or (len(name) > 2 and name in joined)) for name in names
     )
+
+
+def in_same_list_order(question: Question, model: Question) -> Question:
+    """`question` with `B and A` turned round wherever `model` says `A and B`."""
+    if model.distinct.isdisjoint(("and", "or", "vs")):
+        return question
+    listed = set(zip(model.stems, model.stems[1:], model.stems[2:], strict=False))
+    words, stems = list(question.words), list(question.stems)
+    for n in range(1, len(stems) - 1):
+        own = (stems[n - 1], stems[n], stems[n + 1])
+        if own[1] in ("and", "or", "vs") and own[::-1] in listed and own not in listed:
+            for items in (words, stems):
+                items[n - 1], items[n + 1] = items[n + 1], items[n - 1]
+    content = [stem for stem in stems if stem not in known.FUNCTION_WORDS]
+    return replace(question, words=words, stems=stems, content=content)
 
 
 def roles_swapped(one: list[str], other: list[str], runs: list[Run]) -> bool:

@@ -1,34 +1,29 @@
 """Decides whether two questions ask the same: by rules, then by their words, then by the embedding model."""
 
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from goldlist import progress
 from goldlist.curation.dedup import features
+from goldlist.curation.dedup.candidates import NARROW
 from goldlist.curation.dedup.question import parse
-from goldlist.curation.dedup.rules import roles_swapped, shared_runs, words_differ
+from goldlist.curation.dedup.rules import in_same_list_order, roles_swapped, shared_runs, words_differ
 from goldlist.curation.dedup.scorer import Columns, load_scorer
 from goldlist.embedding import ENGLISH, MULTILINGUAL, Vectors, load_embedder, unit
 
 
-class Profile(NamedTuple):
-    model: str
-    """The model that the language's scorers were fitted with."""
-    min_sketch: float
-    """How alike the sketches of a candidate pair are at least."""
+MODELS = {"en": ENGLISH, "zh": MULTILINGUAL}
+"""The languages that the checks know, and the model that each one's scorers were fitted with."""
 
-
-PROFILES = {"en": Profile(ENGLISH, 0.72), "zh": Profile(MULTILINGUAL, 0.6)}
-MIN_MODEL_SIMILARITY = 0.8
-
-_CHUNK = 20_000
-_HOPELESS = -3.0
+_MIN_SIMILARITY = {"en": 0.8, "zh": 0.75}
+_MIN_SYNONYM_SIMILARITY = 0.8
+_HOPELESS = -4.0
 
 TextPair = tuple[str, str]
+Mask = NDArray[np.bool_]
 
 
 class Described(NamedTuple):
@@ -39,61 +34,55 @@ class Described(NamedTuple):
     differing: list[list[str]]
 
 
-class Verifier:
-    """Runs the model on at most `budget` pairs in all: those that their words leave most in doubt."""
+def verify(
+    language: str, pairs: Sequence[TextPair], *, thorough: bool, cache: Path | None = None
+) -> dict[int, float]:
+    """The position and similarity of each pair of one chunk that asks the same. No verdict depends on another.
 
-    def __init__(self, language: str, budget: int, cache: Path | None = None) -> None:
-        self._language = language
-        self._budget = budget
-        self._cache = cache
-        self.unchecked = 0
-        """Pairs that were decided by their words, for want of budget."""
-
-    def duplicates(self, pairs: Sequence[TextPair]) -> dict[int, float]:
-        """The position and the similarity of each pair that asks the same."""
-        positions, columns, differing = self._describe(pairs)
-        margins = load_scorer(self._language, "words").margin(columns, differing)
-        similarity = columns["sketch"].copy()
-        if len(chosen := self._most_in_doubt(margins)):
-            seen = model_features(self._language, [pairs[positions[n]] for n in chosen], self._cache)
-            known = {name: column[chosen] for name, column in columns.items()} | seen
-            margin = load_scorer(self._language, "model").margin(known, [differing[n] for n in chosen])
-            margins[chosen] = np.where(seen["similarity"] >= MIN_MODEL_SIMILARITY, margin, -np.inf)
-            similarity[chosen] = seen["similarity"]
-        return {positions[n]: min(1.0, round(float(similarity[n]), 4)) for n in np.flatnonzero(margins >= 0)}
-
-    def _describe(self, pairs: Sequence[TextPair]) -> Described:
-        starts, parts = range(0, len(pairs), _CHUNK), []
-        with progress.task("Comparing questions", len(pairs)) as advance:
-            for start in starts:
-                parts.append(word_features(self._language, pairs[start : start + _CHUNK]))
-                advance(min(_CHUNK, len(pairs) - start))
-        return Described(
-            [start + n for start, part in zip(starts, parts, strict=True) for n in part.positions],
-            {name: np.concatenate([part.columns[name] for part in parts]) for name in parts[0].columns},
-            [words for part in parts for words in part.differing],
-        )
-
-    def _most_in_doubt(self, margins: Vectors) -> np.ndarray:
-        possible = np.flatnonzero(margins > _HOPELESS)
-        # Part of the budget is held back for the pairs that these verdicts bring up.
-        allowed = len(possible) if len(possible) <= self._budget else self._budget * 9 // 10
-        self._budget -= allowed
-        self.unchecked += len(possible) - allowed
-        return possible[np.argsort(np.abs(margins[possible]), kind="stable")[:allowed]]
+    Unless it is `thorough`, the model does not run, and only pairs with nearly the same words can pass.
+    """
+    positions, columns, differing = word_features(language, pairs, nearly_same=not thorough)
+    margins, similarity = load_scorer(language, "words").margin(columns, differing), columns["sketch"]
+    if not thorough:
+        margins[~words_suffice(columns)] = -np.inf
+    elif len(possible := np.flatnonzero(margins > _HOPELESS)):
+        positions, differing = [positions[n] for n in possible], [differing[n] for n in possible]
+        seen = model_features(language, [pairs[position] for position in positions], cache)
+        known = {name: column[possible] for name, column in columns.items()} | seen
+        margins = load_scorer(language, "model").margin(known, differing)
+        margins[~model_allows(language, known)] = -np.inf
+        similarity = seen["similarity"]
+    return {positions[n]: min(1.0, round(float(similarity[n]), 4)) for n in np.flatnonzero(margins >= 0)}
 
 
-def word_features(language: str, pairs: Sequence[TextPair]) -> Described:
-    """Apply the rules to one chunk of pairs, and describe those that pass."""
-    read = cache(parse)
+def words_suffice(columns: Columns) -> Mask:
+    """The pairs that may be merged without the model: no word replaced, no name added, one kind of question."""
+    doubts = (
+        columns["both_lacking"] + columns["name_gap_high"] + columns["other_kind"] + columns["one_is_open"]
+    )
+    return (doubts == 0) & (columns["few_lacking"] > 0) & (columns["sketch"] >= NARROW.least)
+
+
+def model_allows(language: str, columns: Columns) -> Mask:
+    """The multilingual model hardly notices one replaced word, so in Chinese that must be a synonym."""
+    nothing_else = columns["same_function_words"] * columns["no_moves"] > 0
+    changed = nothing_else & (columns["replacement"] < _MIN_SYNONYM_SIMILARITY) & (language == "zh")
+    return (columns["similarity"] >= _MIN_SIMILARITY[language]) & ~changed
+
+
+def word_features(language: str, pairs: Sequence[TextPair], *, nearly_same: bool = False) -> Described:
+    """Apply the rules to the pairs, and describe those that pass. `nearly_same` stops any replaced word."""
     alike: dict[int, features.Pair] = {}
     for position, texts in enumerate(pairs):
-        one, other = map(read, sorted(texts))
+        one, other = map(parse, sorted(texts))
+        if nearly_same and features.lacking(one, other) and features.lacking(other, one):
+            continue
         if one.words and other.words and not words_differ(one, other):
+            other = in_same_list_order(other, one)
             runs = shared_runs(one.stems, other.stems)
             if not roles_swapped(one.stems, other.stems, runs):
                 alike[position] = features.Pair(one, other, runs)
-    columns = features.describe(PROFILES[language].model, list(alike.values()))
+    columns = features.describe(MODELS[language], list(alike.values()))
     readable = np.isfinite(columns["gaps_high"])
     positions = [position for position, fine in zip(alike, readable, strict=True) if fine]
     return Described(
@@ -115,7 +104,7 @@ def model_features(language: str, pairs: Sequence[TextPair], cache: Path | None 
         for side, question in enumerate(questions)
         for word in features.lacking_words(question, questions[side ^ 1])
     ]
-    embedder = load_embedder(PROFILES[language].model, [language], cache)
+    embedder = load_embedder(MODELS[language], [language], cache)
     vectors = embedder.encode([*texts, *(word for _, word in own)])
     ones, others = vectors[: len(texts) : 2], vectors[1 : len(texts) : 2]
     similarity = np.einsum("ij,ij->i", ones, others)
@@ -123,7 +112,14 @@ def model_features(language: str, pairs: Sequence[TextPair], cache: Path | None 
     along = np.einsum("ij,ij->i", vectors[len(texts) :], unit(ones - others)[sides // 2])
     shift = np.zeros(len(texts), np.float32)
     np.maximum.at(shift, sides, np.where(sides % 2, -along, along))
+    # Where each side has one word of its own, those two are neighbours in `own`.
+    counts = np.bincount(sides, minlength=len(texts))
+    swapped = np.flatnonzero((counts[::2] == 1) & (counts[1::2] == 1))
+    first = len(texts) + np.searchsorted(sides, 2 * swapped)
+    replacement = np.ones(len(pairs), np.float32)
+    replacement[swapped] = np.einsum("ij,ij->i", vectors[first], vectors[first + 1])
     return {
+        "replacement": replacement,
         "similarity": similarity,
         "closeness": -np.log(1.01 - similarity),
         "distance": np.linalg.norm(ones - others, axis=1),

@@ -43,7 +43,7 @@ SPELLINGS = {
         为什么/为何/为啥/為什麼 哪里/哪儿/哪裡/那里/什么地方/何处 哪个/那个/哪一个/哪种/哪款/哪家/哪些
         何时/什么时候/啥时候/什么时间/几时 多久/多长时间/多少时间 可以/能/能够/可
         吗/么/嘛/嗎/是否/能否/可否/能不能/可不可以/是不是/有没有/有木有/会不会/要不要
-        和/与/跟/及/以及 或/或者 这/这个/这是 的/得/地 请问/请/谢谢/求/跪求/急/你好/您好
+        要/需要 和/与/跟/及/以及 或/或者 这/这个/这是 的/得/地 请问/请/谢谢/求/跪求/急/你好/您好
     """)
     for member in group
     for spelling in member
@@ -118,7 +118,7 @@ ALTERNATIVES = _groups("""
     man/male/boy/guy/husband/boyfriend woman/female/girl/wife/girlfriend; father/dad mother/mom; son daughter
     child/kid adult; buyer seller; sender recipient/receiver; employer employee; width height depth length
     north/northern south/southern east/eastern west/western; top bottom; front back; all some only
-    january/jan february/feb march april/apr may june july august/aug september/sept october/oct november/nov december/dec
+    january/jan february/feb march april/apr may/may_ june july august/aug september/sept october/oct november/nov december/dec
     monday tuesday wednesday thursday friday saturday sunday; weekday weekend; today tomorrow yesterday
     second minute hour/hourly day/daily week/weekly month/monthly quarter/quarterly year/yearly/annual/annually
     morning afternoon evening night; spring summer autumn/fall winter
