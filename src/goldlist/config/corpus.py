@@ -9,7 +9,7 @@ class CorpusSettings(Record):
     """The documents that the system answers from."""
 
     path: str | None = None
-    """A folder, a file, or a table of `id, text` (JSONL, Parquet, CSV or a Hugging Face dataset)."""
+    """A folder, a file, a table of `id, text` (JSONL, Parquet, CSV, Hugging Face) or `elastic:INDEX`."""
     exclude: list[str] = Field(default_factory=list)
     """Files and folders to leave out, as patterns such as "drafts" or "*.csv"."""
     max_file_mb: float = Field(default=100, gt=0)

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from goldlist import progress, tables
+from goldlist.config.elastic import INDEX_PREFIX
 from goldlist.corpus import rows
 from goldlist.corpus.cache import ParseCache, Parsed, content_hash
 from goldlist.corpus.collection import Corpus
@@ -69,6 +70,10 @@ def _configured(workspace: Workspace) -> Iterable[Document | Skipped]:
         raise InputError(f"This needs documents. Set path under [corpus] in {workspace.root / CONFIG_NAME}.")
     if settings.path.startswith(rows.HUB_PREFIX):
         return rows.read_dataset(settings.path)
+    if settings.path.startswith(INDEX_PREFIX):
+        from goldlist.elastic.documents import read_index
+
+        return read_index(workspace, settings.path.removeprefix(INDEX_PREFIX).strip())
     path = workspace.path(settings.path)
     if path.is_dir():
         if rows.is_saved_dataset(path):

@@ -13,7 +13,7 @@ from goldlist.text import language
 
 HUB_PREFIX = "hf:"
 
-_FIELDS = {
+FIELDS = {
     "id": ("id", "_id", "chunk_id", "passage_id", *NAMES["id"]),
     "text": (*NAMES["text"], "contents", "chunk", "chunk_text", "context", "document", "markdown"),
     "title": NAMES["title"],
@@ -21,7 +21,7 @@ _FIELDS = {
 
 
 def has_text_column(path: Path) -> bool:
-    columns = tables.Columns(_FIELDS)
+    columns = tables.Columns(FIELDS)
     first = next(tables.read_rows(path, expect=columns.expect, on_bad_row=lambda _: None), None)
     return first is not None and columns.has(first, "text")
 
@@ -29,7 +29,7 @@ def has_text_column(path: Path) -> bool:
 def read_table(path: Path, name: str) -> list[Document | Skipped]:
     bad: list[tables.BadRow] = []
     found = list(
-        _documents(tables.read_rows(path, expect=tables.Columns(_FIELDS).expect, on_bad_row=bad.append), name)
+        documents(tables.read_rows(path, expect=tables.Columns(FIELDS).expect, on_bad_row=bad.append), name)
     )
     return [*found, *(Skipped(row.place.replace(str(path), name), row.cause.rstrip(".")) for row in bad)]
 
@@ -61,13 +61,13 @@ def read_dataset(place: Path | str) -> list[Document | Skipped]:
     found: list[Document | Skipped] = []
     for split, rows in splits.items():
         numbered = (tables.Row(values, at, split, at + 1, "row") for at, values in enumerate(rows))
-        found.extend(_documents(numbered, split))
+        found.extend(documents(numbered, split))
     return found
 
 
-def _documents(rows: Iterable[tables.Row], name: str) -> Iterator[Document | Skipped]:
+def documents(rows: Iterable[tables.Row], name: str) -> Iterator[Document | Skipped]:
     """A row with no id is called `NAME#N`, with rows counted from 1."""
-    columns = tables.Columns(_FIELDS)
+    columns = tables.Columns(FIELDS)
     for at, row in enumerate(rows):
         if at == 0 and not columns.has(row, "text"):
             raise columns.missing(row, "text")

@@ -1,0 +1,1 @@
+"""Elasticsearch, OpenSearch and Kibana. The official clients are imported on connecting."""

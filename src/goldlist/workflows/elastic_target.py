@@ -1,0 +1,27 @@
+"""The retriever of the target `elastic` or `elastic:INDEX`."""
+
+from goldlist.elastic.documents import IndexRetriever, Searchable
+from goldlist.elastic.indices import OwnIndex, searchable
+from goldlist.elastic.rows import passage_rows
+from goldlist.elastic.server import Server
+from goldlist.errors import InputError
+from goldlist.records.base import digest
+from goldlist.workflows.session import Session
+
+
+def open_retriever(session: Session, index: str) -> tuple[str, IndexRetriever]:
+    """The target's name and its retriever. Pushed passages must be those of today's documents."""
+    found = searchable(session.workspace, index.strip())
+    if found.doc:
+        with Server(session.workspace) as server:
+            passages = OwnIndex(server, session.config.elastic, "passages")
+            wanted = {name: digest(source) for name, source in passage_rows(session.corpus)}
+            if not passages.current or passages.digests() != wanted:
+                raise InputError(
+                    f"{passages.name} does not hold the present documents. Run: goldlist elastic push"
+                )
+    return target_name(found, session.config.retrieval.top_k), IndexRetriever(session.workspace, found)
+
+
+def target_name(found: Searchable, top_k: int) -> str:
+    return f"elastic:{found.index} {found.method}-k{top_k}"
