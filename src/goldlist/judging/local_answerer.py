@@ -14,9 +14,6 @@ from goldlist.records.run import Context
 class LocalAnswerer:
     name = LOCAL
 
-    def __init__(self, cache=None) -> None:
-        pass
-
     async def answer(self, case: Case, contexts: Sequence[Context], sample: str) -> str:
         question = in_context(case.question, case.history)
         found = await asyncio.to_thread(find_answer, question, [context.text for context in contexts])

@@ -75,7 +75,7 @@ def _sources(item: Item, texts: Sequence[str], passages: Sequence[str], nli: Nli
         if share(content(text).distinct, content(premise(text, [passage]).narrow).distinct) >= 2 * _ON_TOPIC
     ]
     alone = support.check(
-        [support.Assertion(texts[fact], (passages[n],), question) for fact, n in places], nli
+        [support.Assertion(texts[fact], (passages[n],), question, len(texts)) for fact, n in places], nli
     )
     sources: list[set[int]] = [set() for _ in texts]
     for (fact, number), found in zip(places, alone, strict=True):
@@ -83,7 +83,7 @@ def _sources(item: Item, texts: Sequence[str], passages: Sequence[str], nli: Nli
             sources[fact].add(number)
     rest = [fact for fact, found in enumerate(sources) if not found]
     together = support.check(
-        [support.Assertion(texts[fact], tuple(passages), question) for fact in rest], nli
+        [support.Assertion(texts[fact], tuple(passages), question, len(texts)) for fact in rest], nli
     )
     for fact, found in zip(rest, together, strict=True):
         if found.is_entailed:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Sequence, Set
-from pathlib import Path
 
 from goldlist import progress
 from goldlist.config.models import LOCAL
@@ -26,7 +25,7 @@ _ABOUT_CONTEXT = {"facts", "passages", "sufficiency"}
 class LocalJudge:
     name = LOCAL
 
-    def __init__(self, cache: Path | None = None, *, nli: Nli | None = None) -> None:
+    def __init__(self, nli: Nli | None = None) -> None:
         """An `nli` that is given keeps its results between batches."""
         self._nli = nli
 
@@ -48,7 +47,7 @@ def assertions(item: Item) -> list[support.Assertion]:
     claims = local_replies.claims(item.reply.answer)
     passages = tuple(context.text for context in item.reply.contexts or [])
     question = in_context(item.case.question, item.case.history)
-    return [support.Assertion(claim, passages, question, alone=len(claims) == 1) for claim in claims]
+    return [support.Assertion(claim, passages, question, len(claims)) for claim in claims]
 
 
 def _judge(items: Sequence[Item], wanted: Set[str], nli: Nli) -> list[Verdicts]:

@@ -19,6 +19,7 @@ _ABSTAINS = re.compile(
         (?:say|mention|contain|provide|specify|state|cover|include|give|address|answer|offer)
     | \b(?:no|not\s+enough|insufficient)\s+(?:\w+\s+)?(?:information|mention)\s+(?:about|on|of|in|to|is|was|regarding)
     | \bnot\s+(?:\w+ly\s+)?(?:mentioned|specified|stated|covered|provided|found)\s+in\s+(?:\w+\s+){{1,3}}{_SOURCES}
+    | \b(?:no|none|neither)\b(?:\s+\w+){{0,4}}\s+(?:passages?|contexts?)\b | \bunable\s+to\s+provide\s+an?\s+(?:\w+\s+)?answer
     | \banswer\s+is\s+unknown | \bcannot\s+be\s+(?:answered|determined)
     | 不知道 | 不清楚 | 我不确定 | (?:无法|不能)(?:回答|确定|解答|得知) | (?:没有?|未能?|无法)(?:找到|查到).{{0,20}}(?:信息|答案|内容|资料|说明)
     | (?:资料|文档|上下文|知识库|段落)[中里]?并?(?:没有|未) | (?:没有|暂无)(?:相关|足够)的?(?:信息|资料|内容)""",
@@ -53,7 +54,7 @@ _COURTESY = re.compile(
     r"""^\W*(?:(?:sure|certainly|of\s+course|okay|ok|hello|hi|thanks|(?:i['’]m\s+|i\s+am\s+)?sorry|(?:good|great)\s+question
         |好的|[您你]好|谢谢|很?抱歉|对不起)\W*$
     | (?:i\s+)?hope\s+(?:this|that) | (?:please\s+)?let\s+me\s+know | thank\s+you | thanks\s+for | i\s+apologi[sz]e
-    | (?:i['’]m\s+|i\s+am\s+)?sorry\s+(?:to\s+hear|for|about) | (?:i['’]d\s+be\s+|i['’]m\s+)?happy\s+to\s+help
+    | (?:i['’]m\s+|i\s+am\s+)?sorry\s+(?:to\s+hear|for|about) | (?:sure\W+)?(?:i['’]d\s+be\s+|i['’]m\s+)?(?:happy\s+to|i\s+can)\s+help
     | feel\s+free | if\s+you\s+have\s+(?:any\s+)?(?:other|more|further)\s+questions | 希望.{0,12}帮 | 如[果有].{0,6}其他问题)""",
     re.IGNORECASE | re.VERBOSE,
 )

@@ -15,7 +15,6 @@ from goldlist.text import wording, words
 
 ENTAILED = 0.9
 """From this probability of entailment by the narrow premise, the wide one is not read."""
-CONTRADICTED = 0.9
 
 _CONNECTIVES = content(
     """however additionally therefore thus overall note important worth mention provide passage include example
@@ -34,8 +33,8 @@ class Assertion:
     claim: str
     passages: tuple[str, ...]
     question: str = ""
-    alone: bool = False
-    """It is the whole reply."""
+    among: int = 1
+    """How many claims its reply makes. Each is a chance of a false alarm, so more need firmer evidence."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class Support:
     @property
     def is_entailed(self) -> bool:
         """Stricter than `supported`, which gives a claim in the passages' own words the benefit of the doubt."""
-        return self.verdict == "supported" and (not self.features or self.features["entailed_widely"] > 0)
+        return self.verdict == "supported" and (not self.features or self.features["entailed"] > 0)
 
 
 def check(assertions: Sequence[Assertion], nli: Nli) -> list[Support]:
@@ -92,7 +91,7 @@ def _pair(assertion: Assertion, source: str) -> tuple[str, str]:
 
 
 def _needs_question(assertion: Assertion) -> bool:
-    return assertion.alone and is_fragment(assertion.claim)
+    return assertion.among == 1 and is_fragment(assertion.claim)
 
 
 def _has_other_figure(assertion: Assertion) -> bool:
@@ -112,17 +111,17 @@ def _weigh(assertion: Assertion, source: Premise, narrow: list[float], wide: lis
     new = claim.distinct - given - _CONNECTIVES
     spoken = {*words(assertion.claim)} - {*words(" ".join(assertion.passages))}
     features = {
-        "entailed_narrowly": fitted.log_odds(narrow[ENTAILMENT]),
-        "entailed_widely": fitted.log_odds(wide[ENTAILMENT]),
+        "entailed": fitted.log_odds(max(narrow[ENTAILMENT], wide[ENTAILMENT])),
         "new_words": math.log1p(length(new)),
         "new_number": float(bool(claim.numbers - given)),
         "first_person": float(bool(spoken & _SPEAKER)),
     }
     probability = fitted.probability("support", features)
     same_topic = share(content(_topic(assertion)).distinct, content(source.narrow).distinct) >= 0.6
-    denied = same_topic and min(narrow[CONTRADICTION], wide[CONTRADICTION]) >= CONTRADICTED
-    if denied or (wide[ENTAILMENT] < ENTAILED and _has_other_figure(assertion)):
+    denied = same_topic and min(narrow[CONTRADICTION], wide[CONTRADICTION]) >= 1 - 0.1 / assertion.among
+    if denied or (features["entailed"] < fitted.log_odds(ENTAILED) and _has_other_figure(assertion)):
         return Support("contradicted", min(probability, 0.5) * probability, source.passages, features)
+    least = max(0.2, 0.5 / math.sqrt(assertion.among))
     return Support(
-        "supported" if probability >= 0.5 else "unsupported", probability, source.passages, features
+        "supported" if probability >= least else "unsupported", probability, source.passages, features
     )
