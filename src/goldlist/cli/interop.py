@@ -53,7 +53,7 @@ def export(
     version: Annotated[str | None, typer.Argument(help="The latest release by default.")] = None,
     draft: Annotated[bool, typer.Option("--draft", help="Export the unreviewed pool.")] = False,
     with_corpus: Annotated[bool, typer.Option("--with-corpus", help="hf: include the documents.")] = False,
-    index: Annotated[str, typer.Option(help="rank-eval: the index that holds the documents.")] = "corpus",
+    index: Annotated[str | None, typer.Option(help="rank-eval: the index of the documents.")] = None,
     text_field: Annotated[str, typer.Option(help="rank-eval: the field to search.")] = "text",
     as_json: Json = False,
 ) -> None:

@@ -52,7 +52,7 @@ def export(
     out: Path,
     draft: bool = False,
     with_corpus: bool = False,
-    index: str = "corpus",
+    index: str | None = None,
     text_field: str = "text",
 ) -> ExportSummary:
     """Write a release, the latest by default, in one of `FORMATS`. The notes say what the format lost."""
@@ -76,6 +76,8 @@ def export(
 
         return load_corpus(workspace)
 
+    prefix = workspace.config.elastic.prefix
+    index = index or (f"{prefix}-documents" if prefix else "corpus")
     exported = write(Export(selection.cases, manifest, out, corpus, with_corpus, index, text_field))
     return ExportSummary(
         version=selection.version,
