@@ -100,7 +100,7 @@ def test_only_a_clearly_weak_group_is_named(tmp_path):
         weak = [result(100 + n, float(n < weak_passed), case={"scenario": "billing"}) for n in range(20)]
         return {a.kind: a for a in make_report(save(tmp_path, 1, [*results(64, 16), *weak]), None).advice}
 
-    assert kinds(4)["weak"].title == "Look at “billing”"
+    assert kinds(4)["weak"].title == "Look at the scenario “billing”"
     assert "weak" not in kinds(14)
 
 
@@ -119,6 +119,12 @@ def test_the_worst_twenty_lead_with_the_lowest_score_and_the_most_traffic(tmp_pa
     rows = [*(result(n, 0.5) for n in range(25)), result(30, 0.0), result(31, 0.0, case={"weight": 9})]
     worst = make_report(save(tmp_path, 1, rows), None).worst
     assert (len(worst), [case.row for case in worst[:2]]) == (20, [26, 25])
+
+
+def test_a_right_answer_with_an_invented_claim_follows_the_failures(tmp_path):
+    invented = result(7, claims=[Claim(text="It is free.", verdict="unsupported")])
+    worst = make_report(save(tmp_path, 1, [invented, *results(2, 1)]), None).worst
+    assert [(case.row, case.cause) for case in worst] == [(3, "unknown"), (0, "unfaithful")]
 
 
 @pytest.mark.parametrize(("passed", "direction"), [(85, "better"), (61, "same"), (35, "worse")])

@@ -40,6 +40,7 @@ def _show_markdown(report: "Report") -> None:
     from goldlist.report.forms import markdown
 
     typer.echo(markdown(report).encode())
+    report.notes.clear()  # They are in the document, so they need no printing after it.
 
 
 def _show(report: "Report") -> None:

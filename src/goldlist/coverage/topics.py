@@ -82,7 +82,7 @@ class TopicMap:
 
     @cached_property
     def near(self) -> float:
-        """The similarity of two questions on one topic. It is taken from the log, so it suits any embedder."""
+        """The similarity of two questions on one topic: taken from the log, so it suits any embedder."""
         return max(self._alike, self._related) - _ROUNDING
 
     def place(self, vectors: Vectors) -> Numbers:

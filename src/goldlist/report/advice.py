@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from goldlist.records.run import Result
 from goldlist.report.model import Advice, Report
-from goldlist.report.outcomes import Outcomes
+from goldlist.report.outcomes import Outcomes, has_unsupported_claim
 from goldlist.report.wording import Words, percent
 
 _SMALLEST_GROUP = 5
@@ -56,7 +56,7 @@ def _particulars(kind: str, results: list[Result], words: Words) -> Iterator[str
     elif kind == "generation_error":
         if declined := sum(result.scores.get("abstention") == 0 for result in results):
             yield words("advice.declined", n=declined)
-        if invented := sum(map(_has_unsupported_claim, results)):
+        if invented := sum(map(has_unsupported_claim, results)):
             yield words("advice.invented", n=invented)
     elif kind == "knowledge_gap":
         yield words("advice.knowledge_gap_remedy")
@@ -71,7 +71,7 @@ def _across_causes(report: Report, outcomes: Outcomes, words: Words) -> Iterator
         yield _advice(words, "relapsed", relapsed)
     for score in report.scores:
         below = score.metric == "faithfulness" and score.verdict in ("missed", "near_below")
-        if below and (rows := outcomes.rows(_has_unsupported_claim)):
+        if below and (rows := outcomes.rows(has_unsupported_claim)):
             figures = {"score": percent(score.estimate.mean), "target": percent(score.threshold)}
             yield _advice(words, "unfaithful", rows, **figures)
     yield from _weakest_group(report, outcomes, words)
@@ -94,6 +94,7 @@ def _weakest_group(report: Report, outcomes: Outcomes, words: Words) -> Iterator
             words,
             "weak",
             outcomes.rows(lambda result: getattr(result.case, dimension, None) == group.value),
+            dimension=words(f"breakdown.{dimension}").lower(),
             group=words.label(dimension, group.value),
             score=percent(group.estimate.mean),
             interval=words.interval(group.estimate.low, group.estimate.high),
@@ -104,10 +105,6 @@ def _weakest_group(report: Report, outcomes: Outcomes, words: Words) -> Iterator
 def _advice(words: Words, kind: str, rows: list[int], **values: object) -> Advice:
     detail = words(f"advice.{kind}_detail", n=len(rows), **values)
     return Advice(kind=kind, title=words(f"advice.{kind}", **values), detail=detail, rows=rows)
-
-
-def _has_unsupported_claim(result: Result) -> bool:
-    return any(claim.verdict != "supported" for claim in result.claims)
 
 
 def _evidence_documents(result: Result) -> list[str]:

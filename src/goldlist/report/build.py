@@ -16,7 +16,7 @@ from goldlist.records.run import Result
 from goldlist.report.advice import advise
 from goldlist.report.history import Brief, History, change_from, keep_brief
 from goldlist.report.model import Cause, Change, Group, Report, Score, Status, Tile, Worst
-from goldlist.report.outcomes import Outcomes
+from goldlist.report.outcomes import Outcomes, has_unsupported_claim
 from goldlist.report.wording import Language, Words
 from goldlist.stats import Estimate, summarize
 from goldlist.stats.comparison import judge_mismatch
@@ -79,7 +79,7 @@ def build_report(
         far_share=audit.traffic.far_share if audit and audit.traffic else None,
         documents=_documents(outcomes),
         latency_s=_latency(results),
-        notes=list(history.notes),
+        notes=[*run.notes, *history.notes],
     )
     report.advice = advise(report, outcomes, words)
     return report, outcomes
@@ -159,7 +159,10 @@ def _causes(outcomes: Outcomes) -> list[Cause]:
 
 
 def _worst(outcomes: Outcomes) -> list[Worst]:
-    """The lowest scores; among equals a wrong reply before none, then the busiest and least faithful."""
+    """Failed cases, then those that passed with unsupported claims.
+
+    Among equal scores a wrong reply comes before none, then the busiest and the least faithful.
+    """
 
     def badness(row: int) -> tuple[float, ...]:
         result = outcomes.results[row]
@@ -171,15 +174,17 @@ def _worst(outcomes: Outcomes) -> list[Worst]:
             1 if faithfulness is None else faithfulness,
         )
 
+    rows = sorted(outcomes.rows(status="failed"), key=badness)
+    rows += sorted(outcomes.rows(has_unsupported_claim, "passed"), key=badness)
     return [
         Worst(
             row=row,
             id=outcomes.results[row].id,
             question=outcomes.results[row].question,
             score=outcomes.score(row),
-            cause=outcomes.cause(row),
+            cause=outcomes.cause(row) if outcomes.statuses[row] == "failed" else "unfaithful",
         )
-        for row in sorted(outcomes.rows(status="failed"), key=badness)[:_WORST]
+        for row in rows[:_WORST]
     ]
 
 

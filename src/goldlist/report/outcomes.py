@@ -46,6 +46,10 @@ class Outcomes:
         return "no_reply" if result.reply and result.reply.error else result.attribution or "unknown"
 
 
+def has_unsupported_claim(result: Result) -> bool:
+    return any(claim.verdict != "supported" for claim in result.claims)
+
+
 def _status(result: Result, run: Run, headline: str | None) -> Status:
     if result.stale:
         return "stale"
