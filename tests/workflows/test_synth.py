@@ -359,9 +359,9 @@ def test_the_local_writer_spends_nothing_on_cells_beyond_it(make_workspace):
 
 def test_the_spend_cap_buys_finished_cases_and_a_rerun_repeats_nothing(shop, cli, llm_server):
     workspace = shop(synthesis={"types": {"factual": 1}})
-    summary = cli("synth", "--size", 40, "--max-usd", 0.13, "--json", status=3)
+    summary = cli("synth", "--size", 40, "--max-usd", 0.1, "--json", status=3)
     assert 0 < summary["added"] < 40
-    assert summary["usage"]["usd"] <= 0.13
+    assert summary["usage"]["usd"] <= 0.1
     cli("synth", "--size", 40)
     assert len(read_pool(workspace)) == tasks_written(llm_server.calls) == 40
     assert len(set(sent(llm_server))) == len(llm_server.calls)

@@ -81,7 +81,7 @@ def _shape_fault(assignment: Assignment, draft: Draft, tools: Sequence[Tool]) ->
     ):
         return Fault("wrong_type", "the conversation has no earlier turns")
     if assignment.type == "tool_use":
-        if assignment.variant not in (call.name for call in draft.tool_calls):
+        if all(call.name != assignment.variant for call in draft.tool_calls):
             return Fault("invalid_tool_call", f"no call to {assignment.variant}")
         if problem := next(filter(None, (misfit(call, tools) for call in draft.tool_calls)), None):
             return Fault("invalid_tool_call", problem)

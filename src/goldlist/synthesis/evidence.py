@@ -59,12 +59,12 @@ def overlaps(one: Span | Passage, other: Span | Passage) -> bool:
 
 
 def apart(one: Passage, other: Passage) -> bool:
-    """Whether they are in different documents or sections. Without headings, distance decides."""
+    """Whether they are in different documents or sections. Under a title alone, distance decides."""
     if one.doc != other.doc:
         return True
-    if one.headings or other.headings:
-        return one.headings != other.headings and not overlaps(one, other)
-    return max(one.start, other.start) - min(one.end, other.end) > _FAR_APART
+    if one.headings != other.headings:
+        return not overlaps(one, other)
+    return len(one.headings) < 2 and max(one.start, other.start) - min(one.end, other.end) > _FAR_APART
 
 
 def origin(passage: Passage) -> str:

@@ -14,7 +14,7 @@ from itertools import islice
 from goldlist.corpus import Corpus, is_informative
 from goldlist.records.case import Case, Span
 from goldlist.records.document import Passage
-from goldlist.retrieval.indexes import search_terms
+from goldlist.retrieval.vocabulary import search_terms
 from goldlist.synthesis.cells import Cell, aims
 from goldlist.synthesis.evidence import apart, overlaps, places
 from goldlist.synthesis.finding import Finder
@@ -42,6 +42,7 @@ _PER_RANK = 0.15
 _GOOD_ENOUGH = 0.3
 _DOCUMENTS_COMPARED = 40
 _SCENARIO_PASSAGES = 80
+_REFUND = 0.4
 _FEWEST_USES = 4
 _NEIGHBOURS = 12
 _MOST_SHARED_TERMS = 0.5
@@ -69,9 +70,10 @@ class Planner:
         self._turns = Counter(case.type for case in existing if case.source == "synthetic")
         self._covered: dict[str, list[tuple[Span, str]]] = defaultdict(list)
         self._asked: dict[Passage | str, list[str]] = defaultdict(list)
-        self._cases: Counter[str] = Counter()
+        self._cases: defaultdict[str, float] = defaultdict(float)
         for case in existing:
-            self._cases.update({span.doc for span in places(case)})
+            for doc in {span.doc for span in places(case)}:
+                self._cases[doc] += 1
             for span in places(case):
                 self._covered[span.doc].append((span, case.question))
             for call in case.tool_calls:
@@ -140,8 +142,8 @@ class Planner:
         elif assignment.passages:
             self._unsuitable.add((assignment.passages[0], assignment.type))
         if not kept:
-            # The document still counts as tried, or one that yields nothing would always be next.
-            self._count(assignment.passages, -0.4)
+            # Part of the turn still counts, or one that yields nothing would always be next.
+            self._count(assignment.passages, -_REFUND)
 
     def _choose(self, cell: Cell, type: str, kind: str) -> tuple[Passage, ...]:
         while first := self._cheapest(cell, type, kind):

@@ -5,8 +5,8 @@ from statistics import fmean
 
 from goldlist.records.base import Record
 from goldlist.records.case import Case
-from goldlist.retrieval.indexes import search_terms
 from goldlist.retrieval.retriever import query_of, search_text
+from goldlist.retrieval.vocabulary import search_terms
 from goldlist.synthesis.evidence import overlaps
 from goldlist.synthesis.finding import Finder
 from goldlist.text import words

@@ -141,7 +141,8 @@ class Rounds:
                 attempt.draft = draft
 
     async def _check(self, lane: Sequence[Attempt]) -> None:
-        sound, gaps = [], {}
+        sound: list[tuple[Attempt, Case]] = []
+        gaps: dict[int, Gap] = {}
         for attempt in lane:
             if not (draft := attempt.draft):
                 continue

@@ -30,7 +30,8 @@ _PROCEDURE = (
 )
 _CONTRAST = (
     r"\b(?:vs|versus|unlike|whereas|instead of|rather than|compared|comparison|in contrast|on the other hand"
-    r"|differences? (?:is|between|from)|(?:differs?|different) from|(?:dis)?advantages?|(?:same|similar) [at][so]"
+    r"|differences? (?:is|between|from)|(?:differs?|different) from|(?:dis)?advantages?"
+    r"|same as|similar to"
     r"|(?:more|less) \w+ than|(?!oth)\w{3,}er than|former|latter)\b|^\|[ :|-]+\|$"
     r"|相比|区别|不同于|与.{1,20}(?:不同|类似|相同)|而不是|而非|对比|差[异别]|另一方面"
     r"|比.{1,12}更|[前后]者|[优缺]点|优势"

@@ -75,7 +75,7 @@ def _tool(entry: object, place: str) -> Tool:
     fields = entry.get("function", entry) if isinstance(entry, dict) else None
     if not isinstance(fields, dict) or not isinstance(fields.get("name"), str):
         raise InputError(f"{place} has no name.")
-    parameters = next((fields[key] for key in _SCHEMA_KEYS if fields.get(key)), {"properties": {}})
+    parameters: object = next((fields[key] for key in _SCHEMA_KEYS if fields.get(key)), {"properties": {}})
     if not isinstance(parameters, dict):
         raise InputError(f"{place}: the parameters must be a JSON Schema object.")
     try:

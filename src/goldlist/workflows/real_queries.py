@@ -29,7 +29,7 @@ def real_queries(session: Session, pool: Sequence[Case]) -> list[str]:
 
 
 def style_examples(session: Session, pool: Sequence[Case]) -> list[str]:
-    """A few short queries in the languages being written, redacted. The log is read if the pool has too few."""
+    """A few short queries in the languages being written, redacted: the pool's, or else the log's."""
     settings = session.config.synthesis
     languages = set(settings.languages) or session.corpus.languages
 
