@@ -1,8 +1,8 @@
-"""How often `run` names the cause of a planted fault. Arguments: [JUDGE] [CASES] [SEED]"""
+"""How often `run` names the cause of a planted fault."""
 
+import argparse
 import asyncio
 import random
-import sys
 import tempfile
 from collections import Counter
 from itertools import cycle, product
@@ -19,6 +19,7 @@ from goldlist.workspace.pool import add_cases
 from goldlist.workspace.runs import read_run
 
 FAULTS = ("retrieval_miss", "generation_error", "knowledge_gap", "from_memory")
+DECIDING = ("correctness", "context_recall", "context_sufficiency", "recall_at_k", "all_hops")
 
 
 def case_of(item, doc, quoted):
@@ -70,32 +71,46 @@ def plant(items, size, judge, folder, seed=0):
             contexts.insert(chance.randrange(4), item["context"])
         wrong = chance.choice(["unknown", chance.choice(usable)["answers"][0]])
         replies[item["question"]] = (item["answers"][0] if fault == "from_memory" else wrong, contexts)
-    return workspace, replies.get, {item["question"]: kind for item, kind in planted}
+    return workspace, replies.get, {item["question"]: fault for item, (fault, _) in planted}
 
 
-def measure(items, size, judge, folder, seed=0):
-    """Counts by planted fault, whether the case had quotes, and the cause that was named."""
+def measure(items, size, judge, folder, seed):
+    """For each case: the planted fault, the cause that was named, and whether the fault is clear.
+
+    It is not when a passage meant as a miss holds the answer's text too.
+    """
     workspace, system, faults = plant(items, size, judge, folder, seed)
-    summary = asyncio.run(run(workspace, draft=True, target=system))
-    return Counter((*faults[result.question], result.attribution) for result in read_run(summary.folder)[1])
+    summary = asyncio.run(run(workspace, draft=True, target=system, metrics=DECIDING))
+    found = []
+    for result in read_run(summary.folder)[1]:
+        fault, (_, contexts) = faults[result.question], system(result.question)
+        held = any(result.case.answer.casefold() in context.casefold() for context in contexts)
+        found.append((fault, result.attribution, fault == "generation_error" or not held))
+    return found
 
 
-def accuracy(counts, faults=FAULTS, quoted=(True, False)):
-    kept = {key: count for key, count in counts.items() if key[0] in faults and key[1] in quoted}
-    return sum(count for (fault, _, named), count in kept.items() if fault == named), sum(kept.values())
+def accuracy(found):
+    right = sum(fault == named for fault, named, _ in found)
+    return f"{right}/{len(found)} ({right / len(found):.0%})"
 
 
-def main(judge="local", size="160", seed="1"):
-    for name in ("squad2.jsonl", "cmrc.jsonl"):
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="*", default=["squad2.jsonl", "cmrc.jsonl"])
+    parser.add_argument("--judge", default="local")
+    parser.add_argument("--cases", type=int, default=120)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    for name in options.files:
         with tempfile.TemporaryDirectory() as folder:
-            counts = measure(rows(name), int(size), judge, Path(folder), int(seed))
-        right, total = accuracy(counts, FAULTS[:3])
-        print(f"{name}, judged by {judge}: {right} of {total} failures ({right / total:.1%})")
-        for fault in FAULTS:
-            shares = ["{}/{}".format(*accuracy(counts, [fault], [quoted])) for quoted in (True, False)]
-            mistakes = Counter(key[2] for key in counts.elements() if key[0] == fault != key[2])
-            print(f"  {fault:<17} {shares[0]} with quotes, {shares[1]} without; else {dict(mistakes)}")
+            found = measure(rows(name), options.cases, options.judge, Path(folder), options.seed)
+        print(f"{name}, judged by {options.judge}")
+        for label, faults in (("failures", FAULTS[:3]), *((fault, [fault]) for fault in FAULTS)):
+            cases = [case for case in found if case[0] in faults]
+            clear = [case for case in cases if case[2]]
+            mistakes = Counter(named for fault, named, _ in cases if fault != named)
+            print(f"  {label:<17} all {accuracy(cases)}, clear {accuracy(clear)}; else {dict(mistakes)}")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

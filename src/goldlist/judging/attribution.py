@@ -8,15 +8,16 @@ from goldlist.judging.applicability import needs_passages
 from goldlist.judging.metrics import failed
 from goldlist.records.case import Case
 from goldlist.records.run import Attribution, Result
-from goldlist.text import terms
 
 if TYPE_CHECKING:
     from goldlist.corpus import Corpus
     from goldlist.retrieval import Retriever
 
 _SEARCHED = 10
-_OF_ANSWER = 0.7
-_OF_QUESTION = 0.3
+_OF_ANSWER = 0.8
+_OF_QUESTION = 0.5
+_OF_CHINESE_QUESTION = 0.6
+"""Its words are single characters, which more passages share by chance."""
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,11 @@ def _cause(
     had = _evidence_had(result, case)
     if not wrong:
         return "from_memory" if had == 0 and result.scores.get("correctness") else None
+    if gone:
+        return "knowledge_gap"
     if had == 1:
         return "generation_error"
-    if gone or (knowledge and case.answer and not case.evidence and not _is_documented(case, knowledge)):
+    if knowledge and case.answer and not case.evidence and not _is_documented(case, knowledge):
         return "knowledge_gap"
     return None if had is None else "retrieval_miss"
 
@@ -80,19 +83,21 @@ def _evidence_had(result: Result, case: Case) -> float | None:
 
 def _is_documented(case: Case, knowledge: Knowledge) -> bool:
     """For a case with no quotes: whether a passage has the answer's words and some of the question's."""
+    from goldlist.local.content import content
     from goldlist.retrieval.retriever import search_text
 
-    asked = set(terms(case.question))
+    asked = content(case.question).distinct
+    enough = _OF_CHINESE_QUESTION if case.language == "zh" else _OF_QUESTION
     settings = knowledge.retriever.settings.named("bm25")
     for answer in (case.answer or "", *case.alternatives):
-        told = set(terms(answer)) - asked or set(terms(answer))
+        told = content(answer).distinct - asked or content(answer).distinct
         (hits,) = knowledge.retriever.search_with(settings, [f"{case.question} {answer}"], _SEARCHED)
         for hit in hits:
-            stated = set(terms(search_text(hit.passage)))
-            if _share(told, stated) >= _OF_ANSWER and _share(asked, stated) >= _OF_QUESTION:
+            stated = content(search_text(hit.passage)).distinct
+            if _share(told, stated) >= _OF_ANSWER and _share(asked, stated) >= enough:
                 return True
     return False
 
 
-def _share(wanted: set[str], present: set[str]) -> float:
+def _share(wanted: frozenset[str], present: frozenset[str]) -> float:
     return len(wanted & present) / len(wanted) if wanted else 1
