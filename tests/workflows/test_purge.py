@@ -1,13 +1,16 @@
 import shutil
 import socket
+from contextlib import closing
 
 import pytest
 
 from goldlist.coverage.scenarios import Proposal, Scenario
 from goldlist.llm.store import ReplyStore
 from goldlist.llm.wire import Completion
+from goldlist.production.store import EventStore
 from goldlist.records.case import Provenance, Rejection, Turn
 from goldlist.records.decision import now
+from goldlist.records.events import Trace
 from goldlist.records.run import Attempt, Reply, Result, Run
 from goldlist.releases import load_release, select_cases
 from goldlist.report import write_report
@@ -60,6 +63,11 @@ def workspace(make_workspace):
     write_record(
         made.root / "data" / "scenarios.json", Proposal(scenarios=[Scenario(name="a", examples=[QUESTION])])
     )
+    with closing(EventStore(made.store / "events.sqlite")) as events:
+        asked = enumerate([QUESTION, "Another question?"])
+        events.add(
+            [(Trace(session="s", message=n, question=text, answer="14 days"), False) for n, text in asked]
+        )
     replies = ReplyStore(made.store)
     for key, text in enumerate([QUESTION, "Sorry, Quillfeather, no.", "30 days", "I do not know."]):
         replies.add(str(key), Completion(text=text))
@@ -76,6 +84,7 @@ def test_the_text_is_gone_from_every_file_and_the_rest_is_intact(workspace, cli)
     assert summary["erased"] == {
         "stored_replies": 3, "rejected_candidates": 2, "run_rows": 2, "release_lines": 2, "decisions": 2,
         "pool_lines": 1, "scenario_examples": 1, "argilla_records": 0,
+        "production_events": 1, "index_documents": 0,
     }  # fmt: skip
     verified = cli("verify", "--json")
     assert (verified["intact"], verified["purged"]) == (["v1", "v2"], 1)

@@ -1,6 +1,7 @@
 """`purge`: erases cases from every place where goldlist has put their text."""
 
 import os
+import shlex
 import shutil
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -10,6 +11,7 @@ from goldlist import progress
 from goldlist.coverage.scenarios import Proposal
 from goldlist.errors import GoldlistError
 from goldlist.llm.store import ReplyStore
+from goldlist.production.store import EventStore
 from goldlist.records.base import Summary
 from goldlist.records.case import Case
 from goldlist.records.decision import Decision, Tombstone
@@ -17,6 +19,8 @@ from goldlist.records.run import Result
 from goldlist.releases.erasure import Traces, strings
 from goldlist.releases.store import erase_cases, read_lines, versions
 from goldlist.review.argilla import Argilla, server_url
+from goldlist.text import fold
+from goldlist.workflows.elastic_push import erase_pushed
 from goldlist.workflows.release import require_known, required_reason
 from goldlist.workflows.review import some
 from goldlist.workspace import Workspace
@@ -35,7 +39,7 @@ class Purged(Summary):
 
 
 def purge(workspace: Workspace, ids: Sequence[str], reason: str = "personal data") -> Purged:
-    """Erase cases for good: from the pool, decisions, rejects, releases, runs, stored replies and Argilla.
+    """Erase cases for good: from the pool, decisions, rejects, releases, runs, stores and servers.
 
     A tombstone with the id and the reason stays, so `verify` accepts the gaps and the case cannot return.
     Purging again is safe, and finishes what an unreachable server or a git merge left.
@@ -46,6 +50,7 @@ def purge(workspace: Workspace, ids: Sequence[str], reason: str = "personal data
         traces = _gather(workspace, ids)
         # The cases themselves go last: after an interruption they are what tells a rerun what to look for.
         erased["stored_replies"] = ReplyStore(workspace.store).forget(traces.texts)
+        erased["production_events"] = _erase_events(workspace, traces)
         shutil.rmtree(workspace.cache, ignore_errors=True)
         for path in [workspace.rejected, *workspace.store.rglob("*.jsonl")]:
             place = "rejected_candidates" if path == workspace.rejected else "stored_replies"
@@ -64,10 +69,9 @@ def purge(workspace: Workspace, ids: Sequence[str], reason: str = "personal data
                     text for text in case.provenance.doubts if not traces.found_in(text)
                 ]
             related = [case.id for case in pool.values() if traces.found_in(case.model_dump(mode="json"))]
-    summary = Purged(purged=ids, erased={}, remaining=[], next="goldlist verify")
+    summary = Purged(purged=ids, erased=dict(erased), remaining=[], next="goldlist verify")
     _write_reports(workspace, runs, summary)
-    erased["argilla_records"] = _erase_from_argilla(workspace, ids, summary)
-    summary.erased = dict(erased)
+    _erase_from_servers(workspace, summary)
     summary.remaining = [path for path in _files(workspace.root) if traces.left_in(path)]
     if related:
         summary.status = "incomplete"
@@ -75,7 +79,7 @@ def purge(workspace: Workspace, ids: Sequence[str], reason: str = "personal data
     if summary.remaining:
         names = [str(path.relative_to(workspace.root)) for path in summary.remaining]
         summary.notes.append(f"The text is also in these files; edit or delete them: {some(names, 20)}.")
-    summary.notes.append("Git history, other clones, exports and pushed search indices keep their copies.")
+    summary.notes.append("Git history, other clones and exports keep their copies.")
     return summary
 
 
@@ -178,22 +182,36 @@ def _write_reports(workspace: Workspace, runs: Sequence[Path], summary: Purged) 
             )
 
 
-def _erase_from_argilla(workspace: Workspace, ids: Collection[str], summary: Purged) -> int:
+def _erase_events(workspace: Workspace, traces: Traces) -> int:
+    """Search by the user's own words only: one stock reply can stand in thousands of other events."""
+    cases = [case for case in read_records(workspace.pool, Case) if case.id in traces.ids]
+    comments = {fold(case.provenance.incident.comment or "") for case in cases if case.provenance.incident}
+    return EventStore.forget_in(workspace.store, (traces.questions | comments).intersection(traces.texts))
+
+
+def _erase_from_servers(workspace: Workspace, summary: Purged) -> None:
     if not server_url(workspace.config.review):
-        summary.notes.append(
-            "No Argilla server is set. If the cases were pushed, set it and purge them again."
-        )
-        return 0
+        summary.notes.append("No Argilla server is set. If the cases were pushed, set it and purge again.")
+    servers = [
+        ("Argilla", "argilla_records", _erase_from_argilla),
+        ("The search index", "index_documents", erase_pushed),
+    ]
+    for name, place, erase in servers:
+        try:
+            summary.erased[place] = erase(workspace, summary.purged)
+        except GoldlistError as error:
+            summary.status, summary.next = "incomplete", f"goldlist purge {shlex.join(summary.purged)}"
+            summary.notes.append(f"{name} may still hold the cases. {error}")
+
+
+def _erase_from_argilla(workspace: Workspace, ids: Collection[str]) -> int:
     removed = 0
-    try:
+    if server_url(workspace.config.review):
         with Argilla(workspace.config.review) as server:
             for dataset in server.datasets():
                 entries = [entry for entry in server.entries(dataset) if entry.case in ids]
                 server.remove(dataset, entries)
                 removed += len(entries)
-    except GoldlistError as error:
-        summary.status, summary.next = "incomplete", f"goldlist purge {' '.join(ids)}"
-        summary.notes.append(f"Argilla may still hold the cases. {error}")
     return removed
 
 
