@@ -115,7 +115,7 @@ def test_proposed_scenarios_outlast_a_new_log_and_can_be_renamed(make_workspace,
 
     path = workspace.root / "data" / "scenarios.json"
     proposal = json.loads(path.read_text())
-    old, proposal["scenarios"][0]["name"] = proposal["scenarios"][0]["name"], "Mine"
+    old, proposal["scenarios"][0]["name"] = proposal["scenarios"][0]["name"], " Mine "
     path.write_text(json.dumps(proposal))
     assert counts()["Mine"] == before[old]
 

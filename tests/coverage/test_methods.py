@@ -80,7 +80,7 @@ def test_one_frequent_question_needs_one_case():
         ),
         (
             [["怎么申请退款？", "退款多久到账", "我的退款呢"], ["如何修改收货地址", "收货地址写错了"]],
-            ["退款", "收货地址"],
+            ["退款", "收货"],
         ),
         (
             [["Wie lautet die Rückgabefrist?", "Rückgabefrist verpasst"], ["404", "404?"]],

@@ -14,33 +14,8 @@ from goldlist.text import UNSPACED, fold
 _CLAUSE = re.compile(rf"([{UNSPACED}]+)|[^\W\d_{UNSPACED}]+(?:[ '’-][^\W\d_{UNSPACED}]+)*")
 _PARTICLES = {"up", "out", "off"}
 _ARTICLES = {"a", "an", "the"}
-_FILLERS = (
-    FUNCTION_WORDS
-    | _PARTICLES
-    | {
-        "am",
-        "are",
-        "were",
-        "been",
-        "does",
-        "has",
-        "me",
-        "want",
-        "need",
-        "like",
-        "tell",
-        "help",
-        "able",
-        "much",
-        "many",
-        "long",
-        "mean",
-        "use",
-    }
-)
-_CHINESE_FILLERS = re.compile(
-    "为什么|什么|怎么样?|如何|哪里|哪些|多少|多久|可以|能不能|请问|一下|没有|[的了吗呢吧啊我你是在和]"
-)
+_MORE_FILLERS = "am are were been does has me want need like use tell help able much many long mean"
+_FILLERS = FUNCTION_WORDS | _PARTICLES | {*_MORE_FILLERS.split(), "如何", "哪些", "请问", "没有", "时候"}
 _TERMS = 2
 _CHANCE = 0.5  # Taken off each count, since a phrase that occurs once says little.
 _LONGER_IS_BETTER = 0.4
@@ -64,7 +39,7 @@ def key_term_names(groups: Sequence[Sequence[str]], examples: Sequence[Sequence[
         worth = {
             phrase: (counts[phrase] - _CHANCE)
             * math.log(1 + total / everywhere[phrase])
-            * (1 + _LONGER_IS_BETTER * _extra(phrase))
+            * (1 + _LONGER_IS_BETTER * phrase.count(" "))
             for text in shown
             for phrase in _phrases(text)
             if phrase in counts
@@ -108,10 +83,12 @@ def _request(prompts: Prompts, batch: Sequence[Sequence[str]]) -> Request[BaseMo
 
 
 def _phrases(text: str) -> Iterator[str]:
-    """One to three words, or two to four characters, with no filler at either end."""
-    for clause in _CLAUSE.finditer(_CHINESE_FILLERS.sub("|", fold(text))):
+    """One to three words with no filler at either end; in Chinese, single words."""
+    for clause in _CLAUSE.finditer(fold(text)):
         if run := clause.group(1):
-            yield from (run[at : at + size] for size in (4, 3, 2) for at in range(len(run) - size + 1))
+            import rjieba
+
+            yield from (word for word in rjieba.cut(run) if len(word) > 1 and word not in _FILLERS)
             continue
         words = [word for word in clause.group().split() if word not in _ARTICLES]
         content = [word not in _FILLERS and len(word) > 1 and not {"'", "’"} & set(word) for word in words]
@@ -121,22 +98,11 @@ def _phrases(text: str) -> Iterator[str]:
                     yield " ".join(words[first : last + 1])
 
 
-def _units(phrase: str) -> list[str]:
-    """Its characters where a script has no spaces, else the stems of its words."""
-    return (
-        list(phrase) if re.match(f"[{UNSPACED}]", phrase) else [word[:4] for word in re.split("[ -]", phrase)]
-    )
-
-
-def _extra(phrase: str) -> int:
-    """How much longer it is than the shortest kind of phrase."""
-    return len(phrase) - 2 if re.match(f"[{UNSPACED}]", phrase) else phrase.count(" ")
-
-
 def _distinct_terms(phrases: Sequence[str]) -> list[str]:
     terms, used = [], set[str]()
     for phrase in phrases:
-        if used.isdisjoint(units := _units(phrase)):
+        stems = [word[:4] for word in re.split("[ -]", phrase)]
+        if used.isdisjoint(stems):
             terms.append(phrase)
-            used.update(units)
+            used.update(stems)
     return terms

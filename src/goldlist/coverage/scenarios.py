@@ -1,9 +1,10 @@
 """Scenarios proposed from the log's topics. They are stored, so they stay the same when the log changes."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 import numpy as np
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from goldlist.coverage.topics import Numbers, TopicMap, cluster, nearest
 from goldlist.embedding import Embedder, Vectors
@@ -14,7 +15,7 @@ _TOPICS_EACH = 3
 
 
 class Scenario(Record):
-    name: str = Field(min_length=1)
+    name: Annotated[str, AfterValidator(lambda name: " ".join(name.split()))] = Field(pattern=r"\S")
     examples: list[str] = Field(min_length=1)
     """Redacted questions. A case belongs to the scenario of the example that is nearest in meaning."""
 
