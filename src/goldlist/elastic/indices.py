@@ -18,6 +18,8 @@ from goldlist.workspace import Workspace
 
 Kind = Literal["documents", "passages", "cases", "results", "executions"]
 
+CASE_KINDS: tuple[Kind, ...] = ("cases", "results", "executions")
+
 _ID_BYTES = 512
 _KEYWORD = {"type": "keyword", "ignore_above": 2000}
 _TEXT = {"type": "text", "analyzer": "goldlist"}
@@ -69,6 +71,22 @@ class Synced(Record):
     unchanged: int = 0
     removed: int = 0
     failures: list[Failure] = Field(default_factory=list)
+
+    @property
+    def touched(self) -> bool:
+        return bool(self.written or self.removed or self.failures)
+
+    @classmethod
+    def by_index(cls, parts: Iterable["Synced"]) -> list["Synced"]:
+        """The parts added up, one for each index."""
+        totals: dict[str, Synced] = {}
+        for part in parts:
+            total = totals.setdefault(part.index, cls(index=part.index))
+            total.written += part.written
+            total.unchanged += part.unchanged
+            total.removed += part.removed
+            total.failures += part.failures
+        return list(totals.values())
 
 
 def index_name(settings: ElasticSettings, kind: Kind) -> str:
@@ -165,7 +183,7 @@ class OwnIndex:
         self._send(actions(), synced)
         # Text that could not be replaced has left the workspace all the same.
         self._send(self._deletions(outdated & {failure.id for failure in synced.failures}), synced)
-        if synced.written or synced.removed:
+        if synced.touched:
             self._server.refresh(self.name)
         return synced
 

@@ -27,7 +27,7 @@ class IndexLog:
 
     @classmethod
     def named(cls, name: object, workspace: Workspace | None = None) -> Self | None:
-        """The index that `name` stands for, or None if it is a file's. By default, in the nearest workspace."""
+        """None if `name` is a file's. The server is that of `workspace`, or else of the nearest one."""
         if isinstance(name, cls):
             return name
         is_index = isinstance(name, str | Path) and str(name).startswith(INDEX_PREFIX)
