@@ -45,7 +45,7 @@ def is_askable(question: str, headings: Sequence[str], source: str = "") -> bool
     plain = _CODE.sub("X", question).replace("does it take", "is")
     if len(plain.split()) not in _QUESTION_WORDS or _POINTS.search(plain) or _UNCLEAR.search(plain):
         return False
-    if question.count('"') % 2 or question.count("`") % 2:
+    if " - " in plain or question.count('"') % 2 or question.count("`") % 2:
         return False
     topic = content(" ".join(headings)).distinct
     for phrase, qualifier in _DEFINITE.findall(question):

@@ -23,7 +23,8 @@ _TARGETS = [
         (rf"(?:after|before) (?P<answer>{_PERIOD})", "When"),
         (rf"(?<!every )(?<!after )(?P<answer>{_PERIOD})", "How long"),
         (rf"(?:[Ii]n|[Oo]n) (?P<answer>(?:(?:\d\d? )?{_MONTH} (?:\d\d?, )?)?(?:1\d|20)\d\d)", "When"),
-        (rf"(?P<answer>{_COUNT}(?: ?%| percent| [KMGT]B))", ""),
+        (rf"(?<=is )(?P<answer>{_COUNT} [KMGT]B)", "How large"),
+        (rf"(?<=[a-z] )(?<!is )(?<!At )(?P<answer>{_COUNT}(?: ?%| percent| [KMGT]B))", "How much"),
         (
             rf"(?<=[a-z] )(?P<answer>(?!\d{{4}} ){_COUNT}) (?!second|minute|hour|day|week|month|year)[a-z]+s",
             "How many",

@@ -1,17 +1,21 @@
 """The keyless writer: English factual and how-to questions, each answered by the passage's own words."""
 
+import re
 from collections.abc import Sequence
 
 from goldlist.config.models import LOCAL
 from goldlist.local.content import content
 from goldlist.local.statements import joined, statements
 from goldlist.records.document import Passage
-from goldlist.synthesis.local_filters import is_askable, is_self_contained, names_a_topic
 from goldlist.synthesis.local_generation import Target, ask_about, targets
-from goldlist.synthesis.local_patterns import Proposal, proposals
+from goldlist.synthesis.local_grammar import Proposal
+from goldlist.synthesis.local_headings import from_headings
+from goldlist.synthesis.local_patterns import from_sentences
 from goldlist.synthesis.protocols import Assignment, Draft, Fault, Quote
 
 TYPES = ("factual", "operational")
+MODEL_STRENGTH = 0.6
+"""The model's questions rank below those of the better rules, and above the yes-or-no ones."""
 TARGETS_TRIED = 3
 """The most questions that the model is asked to write for one assignment."""
 
@@ -27,10 +31,8 @@ class LocalWriter:
         return type in TYPES and language == "en"
 
     def prospect(self, passage: Passage, type: str) -> float:
-        """A rule nearly always gives a good question, and the model about half the time."""
-        if _by_rule(passage, type):
-            return 1.0
-        return 0.5 if type == "factual" and _targets(passage) else 0.0
+        by_model = MODEL_STRENGTH if type == "factual" and _targets(passage) else 0.0
+        return max([by_model, *(proposal.strength for proposal in _by_rule(passage, type))])
 
     async def write(self, assignments: Sequence[Assignment]) -> list[Draft | Fault]:
         chosen = [self._next_by_rule(assignment) for assignment in assignments]
@@ -75,17 +77,10 @@ def _headings(passage: Passage) -> list[str]:
 
 
 def _by_rule(passage: Passage, type: str) -> list[Proposal]:
-    headings = _headings(passage)
-    return [
-        proposal
-        for proposal in proposals(statements(passage.text), headings)
-        if proposal.type == type
-        and (
-            names_a_topic(proposal.question)
-            if proposal.from_heading
-            else is_self_contained(proposal.answer[0].text) and is_askable(proposal.question, headings)
-        )
-    ]
+    """The strongest first."""
+    found = statements(passage.text)
+    every = [*from_headings(found), *from_sentences(found, _headings(passage))]
+    return sorted((new for new in every if new.type == type), key=lambda new: -new.strength)
 
 
 def _targets(passage: Passage) -> list[Target]:
@@ -94,11 +89,7 @@ def _targets(passage: Passage) -> list[Target]:
 
 def _draft(proposal: Proposal, passage: Passage) -> Draft:
     quote = Quote(passage.text[proposal.answer[0].start : proposal.answer[-1].end])
-    answer = joined(proposal.answer)
-    difficulty = "medium" if len(proposal.answer) > 1 else "easy"
+    answer = re.sub(":$", ".", f"{proposal.verdict} {joined(proposal.answer)}".strip())
     return Draft(
-        proposal.question,
-        answer.removesuffix(":") + "." * answer.endswith(":"),
-        (quote,),
-        difficulty=difficulty,
+        proposal.question, answer, (quote,), difficulty="medium" if len(proposal.answer) > 1 else "easy"
     )
