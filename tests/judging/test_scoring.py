@@ -37,7 +37,9 @@ def test_faithfulness_is_the_share_of_supported_claims():
     sheet = score(Item(CASE, REPLY), Verdicts(claims=claims), METRICS)
     assert sheet.scores == {"faithfulness": 0.5}
     assert sheet.reasons["faithfulness"] == "2 of 4 claims supported, 1 contradicted."
-    assert scores(claims=[Claim(text="x", verdict="supported", support=0.9)]) == {"faithfulness": 0.9}
+    assert scores(claims=[Claim(text="x", verdict="supported", support=0.5)] * 2)[
+        "faithfulness"
+    ] == pytest.approx(0.85)
     assert scores(claims=[]) == {}
 
 

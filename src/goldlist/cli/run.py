@@ -33,7 +33,8 @@ def run(
     target: Annotated[
         str | None,
         typer.Option(
-            help="reference[:SETTINGS], a URL, openai:MODEL, FILE.py:FUNCTION or a file of answers."
+            help="reference[:SETTINGS], elastic[:INDEX], a URL, openai:MODEL, "
+            "FILE.py:FUNCTION or a file of answers."
         ),
     ] = None,
     judge: JudgeName = None,

@@ -15,7 +15,7 @@ class TargetSettings(Record):
     """The system under test."""
 
     use: str = REFERENCE
-    """reference (built in), a URL, openai:MODEL, FILE.py:FUNCTION, MODULE:FUNCTION or a file of answers."""
+    """reference, elastic[:INDEX], a URL, openai:MODEL, FILE.py:FUNCTION or a file of answers."""
     version: str | None = None
     """The system's version, recorded with each run; `--system-version` overrides it."""
     concurrency: int = Field(default=8, ge=1)

@@ -128,21 +128,25 @@ class LlmJudge:
             *(rendering.expectations(item.case) if "reference" in needs else []),
             rendering.reply(item.reply),
         ]
-        instructions = [self._rubric, rubric.instructions.strip()]
-        for name, metric in metrics.items():
-            levels = "".join(f"\n- {label}: {level.when}" for label, level in metric.levels.items())
-            instructions.append(f"{name}: {metric.ask}{levels}")
+        instructions = rubric_instructions(self._rubric, rubric, metrics)
         schema = rubric_schema(
             tuple((name, tuple(metric.levels)) for name, metric in metrics.items()), bool(doubt)
         )
-        request = _request(
-            self._system("\n\n".join(filter(None, instructions)), item, doubt), parts, schema, item, ""
-        )
+        request = _request(self._system(instructions, item, doubt), parts, schema, item, "")
         return _Ask(request, [f"rubric.{name}" for name in metrics], rubric)
 
     def _system(self, opening: str, item: Item, names: list[str]) -> str:
         entries = self._wording.fields | {"correctness": self._wording.correctness[item.case.outcome]}
         return "\n\n".join([opening, *(entries[name] for name in names)])
+
+
+def rubric_instructions(opening: str, rubric: Rubric, metrics: dict[str, RubricMetric]) -> str:
+    """The system prompt that asks for those of the rubric's metrics."""
+    paragraphs = [opening, rubric.instructions.strip()]
+    for name, metric in metrics.items():
+        levels = "".join(f"\n- {label}: {level.when}" for label, level in metric.levels.items())
+        paragraphs.append(f"{name}: {metric.ask}{levels}")
+    return "\n\n".join(filter(None, paragraphs))
 
 
 def _request(

@@ -1,5 +1,6 @@
 """Turns one judge's verdicts into scores. The arithmetic is the same for every judge."""
 
+import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
@@ -14,6 +15,8 @@ Score = tuple[str, float, str]
 """A metric, its value and the reason."""
 
 _GRADES = {"yes": 1.0, "partly": 0.5, "no": 0.0}
+_FOR_CERTAINTY = 0.2
+"""With probabilities, this much of faithfulness is the chance that every claim is supported."""
 
 
 @dataclass
@@ -74,11 +77,13 @@ def _answer(item: Item, verdicts: Verdicts) -> Iterator[Score]:
         yield "correctness", *min(parts, key=lambda part: part[0])
 
     if claims := verdicts.claims:
-        support = [float(c.verdict == "supported") if c.support is None else c.support for c in claims]
         supported = sum(claim.verdict == "supported" for claim in claims)
         contradicted = sum(claim.verdict == "contradicted" for claim in claims)
         reason = f"{supported} of {len(claims)} claims supported, {contradicted} contradicted."
-        yield "faithfulness", fmean(support), reason
+        share = supported / len(claims)
+        if len(chances := [claim.support for claim in claims if claim.support is not None]) == len(claims):
+            share = (1 - _FOR_CERTAINTY) * share + _FOR_CERTAINTY * math.prod(chances)
+        yield "faithfulness", share, reason
 
     if case.outcome != "answer" and _as_expected(item, verdicts):
         yield "answer_relevance", 1.0, _conduct(item, verdicts)

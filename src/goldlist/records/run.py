@@ -47,7 +47,7 @@ class Claim(Record):
     """In the answer's own words where the judge kept to them."""
     verdict: Literal["supported", "unsupported", "contradicted"]
     support: float | None = Field(default=None, ge=0, le=1)
-    """The probability that it is supported, from a judge that has one. It then counts by this."""
+    """The probability that it is supported, from a judge that has one."""
 
 
 class Result(Record):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from goldlist.config.models import LOCAL
 from goldlist.config.target import REFERENCE, TargetSettings
@@ -17,6 +17,10 @@ from goldlist.judging.targets.reference import LlmAnswerer, ReferenceTarget
 from goldlist.records.case import Case
 from goldlist.tables import is_table
 from goldlist.workflows.session import Session
+
+if TYPE_CHECKING:
+    from goldlist.elastic.documents import IndexRetriever
+    from goldlist.retrieval import Retriever
 
 TargetSpec = str | Path | Callable[..., Any]
 
@@ -55,6 +59,11 @@ def open_system(
     kind, _, rest = name.partition(":")
     if kind == REFERENCE:
         return _reference(session, rest, cases, batch, ready)
+    if kind == "elastic":
+        from goldlist.workflows.elastic_target import open_retriever
+
+        name, retriever = open_retriever(session, rest)
+        return _answering(session, name, retriever, session.config.retrieval.top_k, batch, ready)
     if kind in ("http", "https") or name.startswith("${"):
         from goldlist.judging.targets.http import HttpTarget
 
@@ -86,16 +95,17 @@ def _reference(session: Session, variant: str, cases: list[Case], batch: bool, r
     settings = config.retrieval.named(variant) if variant else config.retrieval
     session.query_languages |= {case.language for case in cases}
     retriever = build_retriever(session.corpus, settings, session.embedder) if variant else session.retriever
-    answerer = _answerer(session, ready)
-    target = ReferenceTarget(
-        f"{REFERENCE}:{settings.name} ({answerer.name})", retriever, settings.top_k, answerer
-    )
-    identity = [
-        target.name,
-        session.corpus.fingerprint,
-        config.embedding.model,
-        session.prompts.hashes.get("answer.md"),
-    ]
+    return _answering(session, f"{REFERENCE}:{settings.name}", retriever, settings.top_k, batch, ready)
+
+
+def _answering(
+    session: Session, name: str, retriever: "Retriever | IndexRetriever", top_k: int, batch: bool, ready: bool
+) -> System:
+    """The configured answerer behind a retriever."""
+    config, answerer = session.config, _answerer(session, ready)
+    target = ReferenceTarget(f"{name} ({answerer.name})", retriever, top_k, answerer)
+    documents = session.corpus.fingerprint if config.corpus.path else None
+    identity = [target.name, documents, config.embedding.model, session.prompts.hashes.get("answer.md")]
     if config.models.answerer == LOCAL:
         return System(target, identity, 1, None)
     # A batch takes every question at once, and its wait says nothing about the system.

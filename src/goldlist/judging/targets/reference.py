@@ -12,6 +12,7 @@ from goldlist.records.case import Case
 from goldlist.records.run import Context, Reply
 
 if TYPE_CHECKING:
+    from goldlist.elastic.documents import IndexRetriever
     from goldlist.retrieval import Retriever
 
 _TYPICAL_OUTPUT_TOKENS = 80
@@ -39,7 +40,9 @@ class LlmAnswerer:
 
 
 class ReferenceTarget:
-    def __init__(self, name: str, retriever: "Retriever", top_k: int, answerer: Answerer) -> None:
+    def __init__(
+        self, name: str, retriever: "Retriever | IndexRetriever", top_k: int, answerer: Answerer
+    ) -> None:
         self.name, self.answerer = name, answerer
         self._retriever, self._top_k = retriever, top_k
         self._found: dict[str, list[Context]] = {}
