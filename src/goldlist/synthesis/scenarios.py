@@ -1,5 +1,6 @@
 """Gives a case its scenario when no model chose one."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -31,8 +32,13 @@ class Scenarios:
     def parts(self) -> dict[str, str]:
         """By document: its top folder or, among few files, its own name. Empty when that gives too many."""
         paths = {doc: PurePosixPath(doc) for doc in self._corpus.documents}
-        folders = {doc: path.parts[0] for doc, path in paths.items() if len(path.parts) > 1}
-        files = {doc: path.stem for doc, path in paths.items() if doc not in folders and path.suffix}
+        folders = {doc: _name(path.parts[0]) for doc, path in paths.items() if len(path.parts) > 1}
+        files = {doc: _name(path.stem) for doc, path in paths.items() if doc not in folders and path.suffix}
         return next(
             (parts for parts in (folders | files, folders) if len({*parts.values()}) <= _MOST_GROUPS), {}
         )
+
+
+def _name(part: str) -> str:
+    """As a person would write it: `getting-started` and `Getting_Started` are `getting started`."""
+    return re.sub(r"[-_\s]+", " ", part).strip().lower() or GENERAL
