@@ -2,13 +2,15 @@ import datetime
 import json
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from goldlist.config.logs import LogSettings
 from goldlist.errors import InputError
-from goldlist.logs.events import log_files, read_events
+from goldlist.logs.events import events_of, log_files, read_events
 from goldlist.logs.queries import classify
 from goldlist.logs.times import read_time
-from goldlist.tables import write_rows
+from goldlist.tables import Row, write_rows
 
 TIME = datetime.datetime(2026, 3, 14, 9, 30, tzinfo=datetime.UTC)
 ISO = "2026-03-14T09:30:00Z"
@@ -17,9 +19,9 @@ MESSAGES = [{"role": "system", "content": "Be kind."}, {"role": "user", "content
 
 @pytest.fixture
 def events(tmp_path):
-    def read(rows, name="log.jsonl", **settings):
+    def read(rows, name="log.jsonl", **options):
         write_rows(tmp_path / name, rows)
-        return list(read_events(tmp_path / name, LogSettings(**settings)))
+        return list(read_events(tmp_path / name, LogSettings(**options)))
 
     return read
 
@@ -245,6 +247,11 @@ def test_times(value):
     assert read_time(value, LogSettings(since="2026-01-01")) == TIME
 
 
+@pytest.mark.parametrize("value", ["9" * 400, "yesterday", "2026-13-45", "2026-01-01 10:00 +99:99", 7, [1]])
+def test_what_is_no_time(value):
+    assert read_time(value, LogSettings()) is None
+
+
 def test_an_ambiguous_date_matters_only_to_a_filter_and_a_format_settles_it(events):
     rows = [{"date": "03/04/2026", "question": "Why?"}]
     assert events(rows)[0].time is None
@@ -277,3 +284,25 @@ def test_folders_and_patterns_name_each_file_once(tmp_path):
     assert [path.name for path in log_files([".", "*.jsonl"], tmp_path)] == ["a.jsonl", "b.csv.gz"]
     with pytest.raises(InputError, match="does not exist"):
         log_files(["*.parquet"], tmp_path)
+
+
+NAMES = st.sampled_from(
+    """question messages role content type kwargs data id answer time session count feedback scores name value
+    contexts traceId observations run_type inputs outputs resourceSpans scopeSpans spans attributes key events
+    span_kind arrayValue choices parts""".split()  # noqa: SIM905
+)
+VALUES = st.recursive(
+    st.sampled_from(
+        [None, True, 0, -1, 1e308, "", "user", "tool", "retriever", "Why?", "[", "{}", ISO, "99/99/99"]
+    ),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(NAMES, inner, max_size=4),
+    max_leaves=10,
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(st.lists(st.dictionaries(NAMES, VALUES, max_size=6), min_size=1, max_size=3))
+def test_any_json_gives_events_or_bad_rows(objects):
+    rows = [Row(values, number, "log", number + 1) for number, values in enumerate(objects)]
+    for event in events_of(rows, LogSettings(), on_bad_row=lambda _: None):
+        assert isinstance(event.question, str) and event.count > 0

@@ -8,6 +8,7 @@ from goldlist.config.logs import LogSettings
 from goldlist.errors import InputError
 
 _YEAR_LAST = re.compile(r"(\d\d?)([/.-])(\d\d?)\2(?:\d\d){1,2}\b")
+_LONGEST = 80
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 
 
@@ -19,15 +20,19 @@ def read_time(value: Any, settings: LogSettings) -> datetime | None:
     """None when the value is no time. Raises `AmbiguousTime` only where a date filter depends on it."""
     try:
         time = _parse(value, settings)
+        if time is None or not 1970 < time.year < 9000:  # Programs write such years for "no date".
+            return None
+        return time.replace(tzinfo=UTC) if time.utcoffset() is None else time
     except (ValueError, OverflowError, OSError):
         return None
-    return time if time is None or time.tzinfo else time.replace(tzinfo=UTC)
 
 
 def _parse(value: Any, settings: LogSettings) -> datetime | None:
     if value is None or isinstance(value, bool | list | dict):
         return None
     text = str(value).strip()
+    if len(text) > _LONGEST:
+        return None
     if text[4:5] == "-" and not settings.time_format:
         try:
             return datetime.fromisoformat(text)
@@ -35,7 +40,7 @@ def _parse(value: Any, settings: LogSettings) -> datetime | None:
             pass
     if settings.time_format:
         return datetime.strptime(text, settings.time_format)
-    if re.fullmatch(r"\d+(\.\d+)?", text) and not re.fullmatch(r"20\d{6}(\d{6})?", text):
+    if re.fullmatch(r"\d{1,19}(\.\d+)?", text) and not re.fullmatch(r"20\d{6}(\d{6})?", text):
         return _from_number(float(text))
     day_first = False
     if match := _YEAR_LAST.match(text):

@@ -94,7 +94,7 @@ def _items(document: Any) -> list[Any]:
     values = list(document.values())
     named = {field_of(name): value for name, value in document.items()}
     if (questions := named.get("question", named.get("text"))) is not None:
-        if all(isinstance(value, list) and len(value) == len(questions) for value in values):
+        if all(isinstance(value, list) for value in values) and len(set(map(len, values))) == 1:
             if not all(isinstance(item, dict) for item in questions):
                 return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
         elif all(isinstance(value, dict) and "0" in value for value in values):

@@ -1,6 +1,7 @@
 """Runs a BERT or DistilBERT name tagger in 8 bits on ONNX Runtime, so that redaction needs no torch."""
 
 import re
+import tempfile
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -79,8 +80,10 @@ class Tagger:
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        graph = bert_graph(weights, config)
-        session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        with tempfile.TemporaryDirectory() as scratch:  # Given bytes, the runtime would keep them.
+            graph = Path(scratch) / "tagger.onnx"
+            graph.write_bytes(bert_graph(weights, config))
+            session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         needed = ("embeddings.word_embeddings.weight", "classifier.weight", "classifier.bias")
         return session, *(weights[name] for name in needed)
 
