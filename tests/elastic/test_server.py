@@ -21,6 +21,7 @@ def test_push_is_idempotent_through_the_elasticsearch_client(elasticsearch, rele
     released(elasticsearch.settings)
     cli("elastic", "push")
     assert elasticsearch.documents["eval-cases"].keys() == {"q1", "q2", "q3"}
+    assert "goldlist" in elasticsearch.mappings["eval-executions"]["_meta"]
     elasticsearch.requests.clear()
     cli("elastic", "push")
     assert not [path for method, path in elasticsearch.requests if method == "PUT" or "_bulk" in path]

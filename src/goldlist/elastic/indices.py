@@ -21,6 +21,8 @@ Kind = Literal["documents", "passages", "cases", "results", "executions"]
 CASE_KINDS: tuple[Kind, ...] = ("cases", "results", "executions")
 
 _ID_BYTES = 512
+_BULK = 500
+_BULK_EMBEDDED = 32  # The server embeds semantic_text before it answers.
 _KEYWORD = {"type": "keyword", "ignore_above": 2000}
 _TEXT = {"type": "text", "analyzer": "goldlist"}
 _STORED = {"type": "object", "enabled": False}
@@ -121,7 +123,8 @@ class OwnIndex:
         self.name = index_name(settings, kind)
         self._server, self._kind = server, kind
         self._body = _definition(self.name, kind, settings.inference_id if kind == "passages" else None)
-        if "semantic" in self._body["mappings"]["properties"] and server.is_opensearch:
+        self._embeds = "semantic" in self._body["mappings"]["properties"]
+        if self._embeds and server.is_opensearch:
             raise InputError("OpenSearch has no semantic_text. Remove inference_id under [elastic].")
         found = server.mappings(self.name)
         self._mark = found.get(self.name, {}).get("_meta", {}).get("goldlist")
@@ -192,7 +195,9 @@ class OwnIndex:
 
     def _send(self, actions: Iterable[Json], synced: Synced) -> None:
         with progress.task(f"Writing {self.name}") as advance:
-            for operation, name, cause in self._server.bulk(actions):
+            for operation, name, cause in self._server.bulk(
+                actions, _BULK_EMBEDDED if self._embeds else _BULK
+            ):
                 if cause:
                     synced.failures.append(Failure(id=name, cause=cause))
                 elif operation == "delete":

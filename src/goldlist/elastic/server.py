@@ -116,12 +116,16 @@ class Server:
         if seen < total:
             raise IncompleteError(f"{index} gave only {seen:,} of its {total:,} hits. Try again.")
 
-    def bulk(self, actions: Iterable[Json]) -> Iterator[tuple[str, str, str | None]]:
-        """For each action: its operation, its id, and why it failed if it did. A 429 is tried again."""
+    def bulk(self, actions: Iterable[Json], size: int) -> Iterator[tuple[str, str, str | None]]:
+        """For each action: its operation, its id, and why it failed if it did. A 429 is tried again.
+
+        `size` is the most actions in one request.
+        """
         with self._calling():
             for done, item in self._helpers.streaming_bulk(
                 self._client,
                 actions,
+                chunk_size=size,
                 max_chunk_bytes=_BULK_BYTES,
                 raise_on_error=False,
                 max_retries=5,

@@ -23,6 +23,7 @@ from goldlist.records.base import Usage, digest
 from goldlist.records.case import Case
 from goldlist.records.run import Context, Reply, Run
 from goldlist.releases import select_cases
+from goldlist.tables.columns import at
 from goldlist.workflows.elastic_push import kind_of, push_run, require_whole
 from goldlist.workflows.run_scoring import RunSummary, conclude
 from goldlist.workflows.session import Session
@@ -111,7 +112,7 @@ class _Recorded:
         if error := self._error(row, "retrieve") or self._error(row, "answer"):
             return Reply(error=error)
         layout = Searchable("", self.constants.text_field, doc=self.constants.doc_field)
-        passages = map(layout.passage, row["raw"].get("hits") or [])
+        passages = map(layout.passage, at(row, "raw.hits") or [])
         contexts = [Context(text=passage.text, doc=passage.doc) for passage in passages]
         return Reply(answer=str(row.get("candidate") or "").strip(), contexts=contexts)
 
@@ -123,7 +124,7 @@ class _Recorded:
 
     def _verdicts(self, case: Case) -> Verdicts:
         row, verdicts = self.rows[case.id], Verdicts()
-        error, said = self._error(row, "judge"), row["raw"].get("verdict")
+        error, said = self._error(row, "judge"), at(row, "raw.verdict")
         said = said if isinstance(said, dict) else {}
         for name, levels in self.constants.scores.get(kind_of(case), {}).items():
             if error or (level := str(said.get(f"{name}_level"))) not in levels:
@@ -134,7 +135,7 @@ class _Recorded:
         return verdicts
 
     def _error(self, row: Json, step: str) -> str | None:
-        error = row["raw"].get("errors", {}).get(step)
+        error = at(row, f"raw.errors.{step}")
         return f"The step `{step}` failed: {self.kibana.cause(error)}" if error else None
 
 

@@ -54,6 +54,8 @@ def elastic_push(
         synced, notes = push_knowledge(server, workspace)
         if selection:
             synced.append(about_cases["cases"].sync(case_rows(selection)))
+            if not server.is_opensearch:  # A workflow pasted into Kibana would create it, without the mark.
+                about_cases["executions"].ensure()
         else:
             notes.append("There is no release, so no case was pushed. For the unreviewed pool, add --draft.")
         purged = purged_ids(workspace)
