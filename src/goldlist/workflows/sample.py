@@ -206,8 +206,8 @@ async def label_pool(session: Session) -> None:
     A case that the present writer has read, and found nothing for, is not tried again.
     """
     writer = session.config.models.writer
-    pool = [case for case in read_pool(session.workspace) if case.provenance.model != writer]
-    if not (bare := [case for case in pool if not (case.labelled or case.evidence or case.retired)]):
+    untried = [case for case in read_pool(session.workspace) if case.provenance.model != writer]
+    if not (bare := [case for case in untried if not (case.labelled or case.evidence or case.retired)]):
         return
     from goldlist.review.state import standings
     from goldlist.workflows.label import label_cases
