@@ -1,6 +1,7 @@
 """`goldlist dedup` with its default settings on labelled pairs, beside plain cosine on the same model.
 
 All questions of a set go into one file. A pair is merged when both end at the same kept row.
+Cosine and SemHash's rule judge each pair alone, which spares them the pairs that a whole file loses.
 """
 
 import json
@@ -11,6 +12,7 @@ import numpy as np
 
 from benchmarks.common import GOLDLIST, rows, timed, write_rows
 from benchmarks.dedup_data import COSINE_RULE, SETS, cosines, labels, public_pairs, written_pairs
+from benchmarks.dedup_static import static_similarities
 from goldlist.config.dedup import DedupSettings
 from goldlist.curation.dedup import find_duplicates
 
@@ -30,13 +32,17 @@ def sides(pairs):
     return [pair[side] for pair in pairs for side in "ab"]
 
 
+def rates(merged, truth):
+    return f"recall {merged[truth].mean():.3f}, false merges {merged[~truth].mean():5.1%}"
+
+
 def report(name, pairs, merged, language):
     truth, plain = labels(pairs), cosines(pairs, language) >= COSINE_RULE
-    ours, theirs = merged[~truth].mean(), plain[~truth].mean()
-    print(
-        f"{name:10} {len(pairs):5} pairs | cosine: recall {plain[truth].mean():.3f}, false merges {theirs:5.1%}"
-        f" | goldlist: recall {merged[truth].mean():.3f}, false merges {ours:5.1%} ({ours / theirs - 1:+.0%})"
-    )
+    change = merged[~truth].mean() / plain[~truth].mean() - 1
+    print(f"{name}, {len(pairs):,} pairs")
+    print(f"  goldlist  {rates(merged, truth)} ({change:+.0%})")
+    print(f"  cosine    {rates(plain, truth)}")
+    print(f"  SemHash   {rates(static_similarities(pairs) >= COSINE_RULE, truth)}", flush=True)
 
 
 def main():
@@ -47,12 +53,11 @@ def main():
     for language in ("en", "zh"):
         pairs = written_pairs(language)
         merged = [find_duplicates(sides([pair]), DedupSettings())[1] is not None for pair in pairs]
-        report(f"support {language}", pairs, np.array(merged), language)
-    queries = rows("queries_intents.jsonl")
-    kept = keepers([query["text"] for query in queries])
-    gone = np.flatnonzero(kept != np.arange(len(kept)))
-    crossed = sum(queries[row]["intent"] != queries[kept[row]]["intent"] for row in gone)
-    print(f"banking77  {len(gone):,} of {len(kept):,} removed; {crossed / len(gone):.1%} into another intent")
+        report(f"support questions ({language})", pairs, np.array(merged), language)
+    pairs = public_pairs("qqp", "report")
+    others = [row["text"] for row in rows("queries_scale.jsonl") if row["source"] != "quora"]
+    kept = keepers(sides(pairs) + others)[: 2 * len(pairs)]
+    report(f"qqp in a file of {2 * len(pairs) + len(others):,} rows", pairs, kept[::2] == kept[1::2], "en")
 
 
 if __name__ == "__main__":

@@ -15,11 +15,18 @@ from benchmarks.dedup_data import CACHE, COSINE_RULE, cosines, labels, public_pa
 from benchmarks.dedup_templates import template_pairs
 from goldlist.curation.dedup import scorer
 from goldlist.curation.dedup.candidates import WIDE
-from goldlist.curation.dedup.verify import model_allows, model_features, word_features, words_suffice
+from goldlist.curation.dedup.features import align
+from goldlist.curation.dedup.question import parse
+from goldlist.curation.dedup.verify import (
+    describe,
+    model_allows,
+    model_features,
+    same_words,
+    word_features,
+    words_suffice,
+)
 
-# Recall above that of plain cosine, since a search loses a few pairs and samples vary.
-SPARE_RECALL = 0.035
-FLAGS = ("few_lacking", "same_function_words", "no_moves", "shortness")
+FLAGS = ("few_lacking", "same_function_words", "no_moves", "one_place", "shortness")
 MODEL_TERMS = [
     "similarity",
     "closeness",
@@ -34,6 +41,8 @@ MODEL_TERMS = [
 class Recipe:
     sources: dict
     """The weight of each set's pairs. The first set places the bar."""
+    spare_recall: float
+    """How far the bar's recall is above that of plain cosine. A whole file loses about 0.02 of it."""
     products: tuple = ()
     model_products: tuple = ()
     word_scale: float = 0.0
@@ -41,9 +50,10 @@ class Recipe:
 
 
 RECIPES = {
-    "en": Recipe({"qqp": 1.0, "paws": 0.012, "templates": 0.2}),
+    "en": Recipe({"qqp": 1.0, "paws": 0.004, "templates": 0.2}, spare_recall=0.033),
     "zh": Recipe(
         {"lcqmc": 1.0, "templates": 0.2},
+        spare_recall=0.028,
         products=(
             "shortness",
             "shortness*any_lacking",
@@ -60,7 +70,7 @@ RECIPES = {
 
 
 class Examples:
-    """A language's pairs. `rows` are those that reach the scorers; the rest count as kept apart."""
+    """A language's pairs. `rows` are the candidates, which teach even where a rule keeps them apart."""
 
     def __init__(self, language, recipe):
         sets = {
@@ -71,13 +81,15 @@ class Examples:
         self.truth = labels(pairs)
         self.source = np.array([name for name, found in sets.items() for _ in found])
         texts = [(pair["a"], pair["b"]) for pair in pairs]
-        positions, columns, differing = word_features(language, texts)
+        aligned = {n: align(*map(parse, sorted(pair))) for n, pair in enumerate(texts)}
+        positions, columns, differing = describe(language, {n: p for n, p in aligned.items() if p.runs})
         near = np.flatnonzero(columns["sketch"] >= WIDE.least)
         self.rows = np.array(positions)[near]
         self.word_terms = [name for name in columns if name not in FLAGS]
         self.differing = [differing[n] for n in near]
         self.columns = {name: column[near] for name, column in columns.items()}
         self.columns |= model_features(language, [texts[row] for row in self.rows], CACHE)
+        self.ruled_out = ~np.isin(self.rows, word_features(language, texts).positions)
         self.weights = np.array([recipe.sources[name] for name in self.source[self.rows]])
 
 
@@ -86,7 +98,7 @@ def fit(examples, terms, words, word_scale):
     table = np.column_stack([scorer.term(examples.columns, name) for name in terms]).astype(float)
     mean, spread = table.mean(axis=0), table.std(axis=0) + 1e-6
     marks = np.array([[word in differing for word in words] for differing in map(set, examples.differing)])
-    table = np.hstack([(table - mean) / spread, marks * word_scale])
+    table = np.hstack([(table - mean) / spread, marks * word_scale, 3 * examples.ruled_out[:, None]])
     truth, weights = examples.truth[examples.rows], examples.weights
     model = LogisticRegression(C=0.1, solver="newton-cholesky").fit(table, truth, weights)
     scores = np.full(len(examples.truth), -np.inf)
@@ -94,7 +106,8 @@ def fit(examples, terms, words, word_scale):
         model, table, truth, cv=KFold(10, shuffle=True, random_state=0),
         method="decision_function", params={"sample_weight": weights},
     )  # fmt: skip
-    of_terms, of_words = np.split(model.coef_[0], [len(terms)])
+    scores[examples.rows[examples.ruled_out]] = -np.inf
+    of_terms, of_words = np.split(model.coef_[0, :-1], [len(terms)])
     return scores, {
         "bias": model.intercept_[0] - of_terms @ (mean / spread),
         "terms": dict(zip(terms, (of_terms / spread).round(4).tolist(), strict=True)),
@@ -120,7 +133,8 @@ def fit_language(language, recipe):
         examples, [*terms, *MODEL_TERMS, *recipe.model_products], words, recipe.word_scale
     )
     scores[examples.rows[~model_allows(language, examples.columns)]] = -np.inf
-    bar = np.quantile(scores[same], 1 - recall - SPARE_RECALL, method="lower")
+    scores[examples.rows[same_words(examples.columns) & ~examples.ruled_out]] = 99
+    bar = np.quantile(scores[same], 1 - recall - recipe.spare_recall, method="lower")
     false_merges = (scores[different] >= bar).mean()
     place_bar(with_model, bar, scores, examples, "model")
 

@@ -40,20 +40,24 @@ ENGLISH = {
         ["Who will {a} my {t}?"],
         ["What happens when I {a} my {t}?", "What happens if I {a} the {t}?"],
     ],
-    "openings": ["", "", "", "", "Our team started using the new web app last week. ", "I am on the paid plan. "],
+    "openings": ["", "", "", "", "Our team started using the new web app last week. ",
+                 "I am on the paid plan. "],
     "glue": " ",
 }  # fmt: skip
 
 CHINESE = {
     "actions": _groups("""
-        修改/更改/变更 删除/删掉/移除 创建/新建 复制/拷贝 打印 分享/共享 签署 验证/校验 查看/查询 合并 发布 预约
-        翻译 加密 压缩 排序 筛选 提交 审批/审核 分配 转让 预览 监控 设置/配置 修复 更换/替换 找回 申请 领取 保存
+        修改/更改/变更 删除/删掉/移除 创建/新建 复制/拷贝 打印 分享/共享 签署 验证/校验 查看/查询 合并 发布
+        预约 翻译 加密 压缩 排序 筛选 提交 审批/审核 分配 转让 预览 监控 设置/配置 修复 更换/替换
+        找回 申请 领取 保存
     """),
     "things": _groups("""
         报表 账单 合同 照片/图片/相片 视频 工单 任务 日历 模板 收据 订单 资料 证书 歌单 问卷 优惠券 表格 评论
         文档 索引 集群 容器 分支 用户名 签名 保单 头像 积分 账号/账户/帐号 课程 简历 红包
     """),
-    "kinds": _groups("共享 默认 自定义 过期 企业 学生 纸质 电子 临时 永久 逾期 访客 试用 历史 海外 个人 团购 加急 家庭"),
+    "kinds": _groups("""
+        共享 默认 自定义 过期 企业 学生 纸质 电子 临时 永久 逾期 访客 试用 历史 海外 个人 团购 加急 家庭
+    """),
     "frames": [
         ["如何{a}{t}？", "怎么{a}{t}", "{t}怎么{a}？", "请问怎么{a}我的{t}？", "我想{a}{t}，怎么操作？",
          "{t}要如何{a}呢", "怎样才能{a}{t}？", "{a}{t}的方法是什么？", "我的{t}该怎么{a}"],

@@ -64,16 +64,19 @@ class BertEncoder:
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
     def __call__(self, texts: list[str]) -> NDArray[np.float32]:
-        tokens = self._vocabulary.model_input(texts)
-        vectors = np.empty((len(texts), self._vocabulary.width), np.float32)
+        return self.run(self._vocabulary.model_input(texts))
 
-        def run(rows: list[int]) -> None:
+    def run(self, tokens: Sequence[list[int]]) -> NDArray[np.float32]:
+        """The pooled vector of each list of token ids."""
+        vectors = np.empty((len(tokens), self._vocabulary.width), np.float32)
+
+        def run_batch(rows: list[int]) -> None:
             embedded = self._vocabulary.rows(np.array([tokens[row] for row in rows]))
             [states] = self._session.run(None, {"tokens": embedded})
             vectors[rows] = states.mean(axis=1) if self._mean else states[:, 0]
 
         with ThreadPoolExecutor(threads()) as pool:
-            list(pool.map(run, _batches([len(ids) for ids in tokens])))
+            list(pool.map(run_batch, _batches([len(ids) for ids in tokens])))
         return vectors
 
 

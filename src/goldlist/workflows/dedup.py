@@ -171,7 +171,7 @@ def _notes(sheet: Sheet, search: Search) -> list[str]:
         )
     if search.other_languages:
         notes.append(
-            f"Questions in neither English nor Chinese were only checked for repeats: {search.other_languages:,}."
+            f"Checked only for repeats, being neither English nor Chinese: {search.other_languages:,}."
         )
     if not search.thorough:
         notes.append(

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Self
 
 from goldlist.curation.dedup import wordlists as known
 from goldlist.curation.dedup.question import Question, parse, same_text
-from goldlist.curation.dedup.rules import opposed, roles_swapped, shared_runs
+from goldlist.curation.dedup.rules import denies, opposed, roles_swapped, shared_runs
 from goldlist.records.base import digest
 from goldlist.records.case import Case, Span
 
@@ -17,7 +17,7 @@ _NEARLY_ALL = 0.8
 
 
 class Details(NamedTuple):
-    """What an entry holds beside its question. What is left empty agrees with anything, but for the history."""
+    """What an entry holds beside its question. An empty part, history aside, agrees with anything."""
 
     history: str = ""
     """From `history_key`."""
@@ -74,7 +74,7 @@ def _contradict(one: Question, other: Question) -> bool:
     return (
         bool(ones - others and others - ones)
         or verdicts == {True, False}
-        or (None in verdicts and _denies(one) != _denies(other))
+        or (None in verdicts and (denies(one, other) or denies(other, one)))
         or opposed(one, other)
         or roles_swapped(one.stems, other.stems, shared_runs(one.stems, other.stems))
     )
@@ -85,10 +85,6 @@ def _verdict(answer: Question) -> bool | None:
     return (
         True if _YES.intersection(answer.words[:1]) else False if _NO.intersection(answer.words[:1]) else None
     )
-
-
-def _denies(answer: Question) -> bool:
-    return answer.negations > 0
 
 
 def _says_the_same(one: Question, other: Question, same_evidence: bool) -> bool:

@@ -6,7 +6,7 @@ dealt into cells by those words, and their sketches are compared only inside a c
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -77,7 +77,7 @@ def neighbours(
 def close_pairs(
     rows: Ints, sketches: Vectors, least: float, first: int, before: int
 ) -> tuple[Ints, Ints, Vectors]:
-    """In one cell, whose `rows` ascend: the later row, the earlier row and the similarity of each close pair."""
+    """The later row, the earlier row and the similarity of each close pair in a cell, whose `rows` ascend."""
     similarity = sketches @ sketches.T
     close = similarity >= least
     if np.count_nonzero(close) > 8 * _NEIGHBOURS * len(rows):
@@ -91,7 +91,7 @@ def close_pairs(
 
 
 def _cells(vocabulary: list[str], words: Ints, starts: Ints, groups: Ints, limit: int) -> Iterator[Ints]:
-    """The rows of one group that have the same stem among their rarest. A word that is used once is no key."""
+    """The rows of a group that have the same stem among their rarest. A word used once is no key."""
     size, count = len(vocabulary) + 1, len(groups)
     stems = _numbered([stem(word) for word in vocabulary])[words]
     content = np.array([word not in FUNCTION_WORDS for word in vocabulary])[words]
@@ -106,7 +106,7 @@ def _cells(vocabulary: list[str], words: Ints, starts: Ints, groups: Ints, limit
     rows, cells = rows[rarest], groups[rows[rarest]] * size + keys[rarest]
     order = np.argsort(cells, kind="stable")
     rows, edges = rows[order], [0, *(np.flatnonzero(np.diff(cells[order])) + 1).tolist(), len(order)]
-    return (rows[start:end] for start, end in zip(edges, edges[1:], strict=False) if end - start > 1)
+    return (rows[start:end] for start, end in pairwise(edges) if end - start > 1)
 
 
 def _bounded(rows: Ints, sketches: Vectors) -> list[Ints]:

@@ -1,4 +1,4 @@
-"""Decides which texts stay. Each that goes was verified against the very one that stays: there are no chains."""
+"""Decides which texts stay. Each that goes was verified against the very one that stays."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence

@@ -9,7 +9,7 @@ import numpy as np
 from goldlist.curation.dedup import wordlists as known
 from goldlist.curation.dedup.lexicon import Lexicon
 from goldlist.curation.dedup.question import Question
-from goldlist.curation.dedup.rules import Run
+from goldlist.curation.dedup.rules import Run, in_same_list_order, shared_runs
 from goldlist.embedding import Vectors
 
 
@@ -52,6 +52,11 @@ class Pair(NamedTuple):
     runs: list[Run]
 
 
+def align(one: Question, other: Question) -> Pair:
+    other = in_same_list_order(other, one)
+    return Pair(one, other, shared_runs(one.stems, other.stems))
+
+
 def describe(model: str, pairs: Sequence[Pair]) -> dict[str, Vectors]:
     """The features by name. `gaps_high` is NaN where a pair differs in a word that the model cannot read."""
     questions = [question for pair in pairs for question in pair[:2]]
@@ -72,6 +77,7 @@ def describe(model: str, pairs: Sequence[Pair]) -> dict[str, Vectors]:
         "both_lacking": found["words_low"] > 0,
         "few_lacking": found["words_high"] < np.log1p(2.5),
         "same_function_words": found["function_words_high"] == 0,
+        "one_place": found["runs"] < np.log1p(2.5),
         "no_moves": found["moves"] == 0,
     }
     return {

@@ -7,11 +7,14 @@ from functools import lru_cache
 from goldlist.curation.dedup import wordlists as known
 from goldlist.text import UNSPACED, fold
 
-_PHRASES = [
-    word
-    for word in {*known.SPELLINGS, *known.FUNCTION_WORDS, *known.NOT_NEGATIONS, "除了"}
-    if not word.isascii()
-]
+_PHRASES = sorted(
+    (
+        word
+        for word in {*known.SPELLINGS, *known.FUNCTION_WORDS, *known.NEGATIONS, *known.COMPOUNDS}
+        if len(word) > 1 and not word.isascii()
+    ),
+    key=lambda word: (-len(word), word),
+)
 _DIGITS = dict(zip("零〇一二两三四五六七八九", (0, 0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
 _POWERS = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
 _NUMERALS = "".join([*_DIGITS, *_POWERS])
@@ -21,7 +24,7 @@ _TOKEN = re.compile(
     [a-z]+(?![\w+\#\u0300-\u036f])                                          # most words
   | (?:(?<![\w)])-|(?<![\w.])\.)?\d+(?:[.,:/]\d+)*
   | (?:(?<![\w-])--?)?{_LETTER}+(?:\+\+|\#)?                                # an option keeps its dashes
-  | {"|".join(sorted(_PHRASES, key=lambda word: (-len(word), word))).replace("|一|", "|")}
+  | {"|".join(_PHRASES)}
   | [{_NUMERALS}]+ | [{UNSPACED}]
   | (?<=[`"'“‘「])[^\w\s]{{1,3}}(?=[`"'”’」]) | (?<=\d)[ ]?-(?=[ ]?\d) | !=+ # signs that are asked about
   | [^\w\s.?!;:`"'“”‘’()\[\]\-–—。、…《》「」【】·~¿¡\u200b-\u200f\ufe0f\ufeff]+?
@@ -29,13 +32,16 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _CONTRACTION = re.compile(
-    r"\b(?:can['’]?t|cannot|won['’]t)\b|n['’]t\b|\b(?:do|does|did|is|are|was|has|have|could|would|should)nt\b|['’](?:m|re|ve|ll|d)\b"
+    r"\b(ca|wo|do|does|did|is|are|was|were|has|have|had|could|would|should|must|need)n['’]?t\b"
+    r"|\b(can)not\b|['’](m|re|ve|ll|d)\b"
 )
+_IN_FULL = {"ca": "can", "wo": "will", "m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would"}
 _EITHER_WAY = re.compile(
     rf"([{UNSPACED}]{{1,2}})([{UNSPACED}]?)[不没]\1|\bor not\b|没有?(?=[?。!]*$)|不(?=[?。!]*$)"
 )
 _NAME = re.compile(
-    r"(?<![.?!:] )(?<!^)(?<![A-Za-z])[A-Z][A-Za-z]*|\b[A-Z]{2,}|\w*_\w+|(?<![\w-])--?[a-zA-Z]+"
+    r"(?<![.?!:] )(?<!^)(?<![A-Za-z])[A-Z][A-Za-z]*|\b[A-Z]{2,}|\w*_\w+"
+    r"|(?<![\w-])--?[a-zA-Z]+|\b[a-z]+(?=\d)"
 )
 _SIGNS = frozenset("<>=+*^!|\\@?;:`≤≥≠±×÷")
 _THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
@@ -75,11 +81,8 @@ def _protect(match: re.Match[str]) -> str:
 
 
 def _expand(match: re.Match[str]) -> str:
-    found = match.group()
-    if found[0] in "'’":
-        return {"m": " is", "re": " is", "ve": " have", "ll": " will", "d": " would"}[found[1:]]
-    verb = {"ca": "can", "wo": "will"}.get(found[:2]) if found != "wouldnt" else None
-    return f"{verb or found[:-2].rstrip('n') if found[0] != 'n' else ''} not"
+    short = match[1] or match[2] or match[3]
+    return f" {_IN_FULL.get(short, short)}" + ("" if match[3] else " not")
 
 
 @lru_cache(maxsize=1 << 18)
@@ -114,7 +117,8 @@ class Question:
     distinct: frozenset[str]
     content: list[str]
     numbers: list[str]
-    negations: int
+    negated: list[str]
+    """For each negation, the next content word."""
     signs: list[str]
     names: frozenset[str]
     """The stems of capitalised words and identifiers, and of Latin words in Chinese text."""
@@ -130,10 +134,17 @@ def parse(text: str) -> Question:
         frozenset(stems),
         [stem for stem in stems if stem not in known.FUNCTION_WORDS],
         [word for word in words if is_number(word)],
-        sum(word in known.NEGATIONS for word in words),
+        [_negated(stems, n) for n, word in enumerate(words) if word in known.NEGATIONS],
         [word for word in words if word[0] in _SIGNS],
         frozenset(map(known.stem, _names(text, words))) - known.FUNCTION_WORDS,
     )
+
+
+def _negated(stems: list[str], place: int) -> str:
+    """Nothing for `why isn't my card working`, where the subject comes between."""
+    if stems[place] == "not" and (place == 1 or stems[place - 2 : place - 1] == ["why"]):
+        return ""
+    return next((stem for stem in stems[place + 1 : place + 9] if stem not in known.FUNCTION_WORDS), "")
 
 
 def _names(text: str, words: list[str]) -> list[str]:

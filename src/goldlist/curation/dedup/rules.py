@@ -22,7 +22,6 @@ _PREFIXES = {("", prefix) for prefix in known.OPPOSING_PREFIXES} | {
     for one in ones
     for other in others
 }
-_PIVOTS = frozenset("to from than before after over by 到 比 转 成 化 换 至 给 向 变 被 于".split())
 
 
 class Run(NamedTuple):
@@ -41,12 +40,18 @@ def words_differ(one: Question, other: Question) -> bool:
     """Whether the two differ in negation, a number, a sign, an opposite or a name."""
     only_one, only_other = one.distinct - other.distinct, other.distinct - one.distinct
     return (
-        one.negations % 2 != other.negations % 2
+        len(one.negated) != len(other.negated)
+        or (denies(one, other) and denies(other, one))
         or _numbers_differ(one, other)
         or one.signs != other.signs
         or opposed(one, other)
         or (_lacks(other, one.names & only_one) and _lacks(one, other.names & only_other))
     )
+
+
+def denies(one: Question, other: Question) -> bool:
+    """Whether `one` negates a word that `other` affirms."""
+    return any(word in other.distinct and word not in other.negated for word in one.negated)
 
 
 def _numbers_differ(one: Question, other: Question) -> bool:
@@ -56,7 +61,7 @@ def _numbers_differ(one: Question, other: Question) -> bool:
     for question, numbers in ((one, ones), (other, others)):
         if question.distinct & {"one", "first", "一", "一个"} and "1" in ones | others:
             numbers.add("1")
-    return ones != others or _slots(one) != _slots(other) and _order(one) != _order(other)
+    return ones != others or (_slots(one) != _slots(other) and _order(one) != _order(other))
 
 
 def _order(question: Question) -> list[str]:
@@ -76,7 +81,7 @@ def _slots(question: Question) -> set[tuple[str, str]]:
 
 
 def opposed(one: Question, other: Question) -> bool:
-    """Whether one says `enable`, `import` or `Monday` where the other says `disable`, `export` or `Friday`."""
+    """Whether one says `enable` or `Monday` where the other says `disable` or `Friday`."""
     only_one, only_other = one.distinct - other.distinct, other.distinct - one.distinct
     if not (only_one and only_other):
         return False
@@ -126,7 +131,9 @@ def roles_swapped(one: list[str], other: list[str], runs: list[Run]) -> bool:
     """Whether two things changed places around a third, as in `PDF to Word` and `Word to PDF`."""
     if all(a.other < b.other for a, b in pairwise(runs)):
         return False
-    return _exchanged(one, runs) or any(_crossed(one, other, pivot) for pivot in _PIVOTS.intersection(one))
+    return _exchanged(one, runs) or any(
+        _crossed(one, other, pivot) for pivot in known.PIVOTS.intersection(one)
+    )
 
 
 def _exchanged(one: list[str], runs: list[Run]) -> bool:

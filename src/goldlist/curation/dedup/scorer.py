@@ -39,5 +39,5 @@ def term(columns: Columns, name: str) -> Vectors:
 
 @cache
 def load_scorer(language: str, kind: str) -> Scorer:
-    """`kind` is `words`, or `model` for the scorer that also sees what the embedding model makes of a pair."""
+    """`kind` is `words`, or `model` for the scorer that also sees the embedding model's view of a pair."""
     return Scorer(**json.loads(FILE.read_text(encoding="utf-8"))[language][kind])

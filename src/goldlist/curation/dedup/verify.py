@@ -1,6 +1,6 @@
 """Decides whether two questions ask the same: by rules, then by their words, then by the embedding model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,16 +10,15 @@ from numpy.typing import NDArray
 from goldlist.curation.dedup import features
 from goldlist.curation.dedup.candidates import NARROW
 from goldlist.curation.dedup.question import parse
-from goldlist.curation.dedup.rules import in_same_list_order, roles_swapped, shared_runs, words_differ
+from goldlist.curation.dedup.rules import roles_swapped, words_differ
 from goldlist.curation.dedup.scorer import Columns, load_scorer
 from goldlist.embedding import ENGLISH, MULTILINGUAL, Vectors, load_embedder, unit
-
 
 MODELS = {"en": ENGLISH, "zh": MULTILINGUAL}
 """The languages that the checks know, and the model that each one's scorers were fitted with."""
 
 _MIN_SIMILARITY = {"en": 0.8, "zh": 0.75}
-_MIN_SYNONYM_SIMILARITY = 0.8
+_MIN_SYNONYM_SIMILARITY = 0.7
 _HOPELESS = -4.0
 
 TextPair = tuple[str, str]
@@ -37,7 +36,7 @@ class Described(NamedTuple):
 def verify(
     language: str, pairs: Sequence[TextPair], *, thorough: bool, cache: Path | None = None
 ) -> dict[int, float]:
-    """The position and similarity of each pair of one chunk that asks the same. No verdict depends on another.
+    """The position and similarity of each pair that asks the same. No verdict depends on another pair.
 
     Unless it is `thorough`, the model does not run, and only pairs with nearly the same words can pass.
     """
@@ -51,12 +50,18 @@ def verify(
         known = {name: column[possible] for name, column in columns.items()} | seen
         margins = load_scorer(language, "model").margin(known, differing)
         margins[~model_allows(language, known)] = -np.inf
-        similarity = seen["similarity"]
+        similarity, columns = seen["similarity"], known
+    margins[same_words(columns)] = np.inf
     return {positions[n]: min(1.0, round(float(similarity[n]), 4)) for n in np.flatnonzero(margins >= 0)}
 
 
+def same_words(columns: Columns) -> Mask:
+    """The pairs that differ only in spelling, punctuation and fillers."""
+    return (columns["shared"] == 1) & (columns["runs"] < np.log1p(1.5))
+
+
 def words_suffice(columns: Columns) -> Mask:
-    """The pairs that may be merged without the model: no word replaced, no name added, one kind of question."""
+    """The pairs that may pass without the model: no word replaced, no name added, one kind of question."""
     doubts = (
         columns["both_lacking"] + columns["name_gap_high"] + columns["other_kind"] + columns["one_is_open"]
     )
@@ -65,23 +70,27 @@ def words_suffice(columns: Columns) -> Mask:
 
 def model_allows(language: str, columns: Columns) -> Mask:
     """The multilingual model hardly notices one replaced word, so in Chinese that must be a synonym."""
-    nothing_else = columns["same_function_words"] * columns["no_moves"] > 0
+    nothing_else = columns["same_function_words"] * columns["no_moves"] * columns["one_place"] > 0
     changed = nothing_else & (columns["replacement"] < _MIN_SYNONYM_SIMILARITY) & (language == "zh")
     return (columns["similarity"] >= _MIN_SIMILARITY[language]) & ~changed
 
 
 def word_features(language: str, pairs: Sequence[TextPair], *, nearly_same: bool = False) -> Described:
     """Apply the rules to the pairs, and describe those that pass. `nearly_same` stops any replaced word."""
-    alike: dict[int, features.Pair] = {}
+    alike = {}
     for position, texts in enumerate(pairs):
         one, other = map(parse, sorted(texts))
         if nearly_same and features.lacking(one, other) and features.lacking(other, one):
             continue
         if one.words and other.words and not words_differ(one, other):
-            other = in_same_list_order(other, one)
-            runs = shared_runs(one.stems, other.stems)
-            if not roles_swapped(one.stems, other.stems, runs):
-                alike[position] = features.Pair(one, other, runs)
+            pair = features.align(one, other)
+            if not roles_swapped(one.stems, pair.other.stems, pair.runs):
+                alike[position] = pair
+    return describe(language, alike)
+
+
+def describe(language: str, alike: Mapping[int, features.Pair]) -> Described:
+    """Leaves out the pairs that differ in a word which the model cannot read."""
     columns = features.describe(MODELS[language], list(alike.values()))
     readable = np.isfinite(columns["gaps_high"])
     positions = [position for position, fine in zip(alike, readable, strict=True) if fine]

@@ -43,6 +43,7 @@ SPELLINGS = {
         为什么/为何/为啥/為什麼 哪里/哪儿/哪裡/那里/什么地方/何处 哪个/那个/哪一个/哪种/哪款/哪家/哪些
         何时/什么时候/啥时候/什么时间/几时 多久/多长时间/多少时间 可以/能/能够/可
         吗/么/嘛/嗎/是否/能否/可否/能不能/可不可以/是不是/有没有/有木有/会不会/要不要
+        周一/星期一/礼拜一 周日/周天/星期日/星期天/礼拜天 周末
         要/需要 和/与/跟/及/以及 或/或者 这/这个/这是 的/得/地 请问/请/谢谢/求/跪求/急/你好/您好
     """)
     for member in group
@@ -60,13 +61,17 @@ FUNCTION_WORDS = (
     | CONJUNCTIONS
     | _set("""
         is was be do did have had can could should would will shall may might must i my mine we us our you your he him his
-        she her it its they them their this that these those there here some any what which who whose when
+        she her it its they them their this that these those there here some any what which
+        who whose when
         where why how of in on at to for from by with about as so if then than but also just very really one
         anyone someone anybody somebody something anything ever way ways get go not no
         的 了 是 在 有 我 你 他 她 它 们 这 那 个 些 一 都 也 就 还 才 要 会 想 把 被 给 对 啊 吗 可以 该
         什么 怎么 怎么样 怎么办 为什么 哪里 哪个 哪 何时 多久 多少 谁 不 没 比较 大家 知道 一个 应该 到底
     """)
 )
+
+PIVOTS = _set("to from than before after over by 到 比 转 成 化 换 至 给 向 变 被 于")
+"""Words that give a direction to what stands on either side."""
 
 KINDS = _set("why when where who 为什么 何时 哪里 谁 多久 多少")
 HOW = _set("how way 怎么 怎么办")
@@ -79,9 +84,9 @@ NEGATIONS = _set("""
     不 没 沒 未 无 無 非 勿 别 否 除了
 """)
 
-NOT_NEGATIONS = _set("""
+COMPOUNDS = _set("""
     非常 无线 无论 不错 不同 不过 不管 未来 区别 分别 特别 差别 别人 别的 性别 级别 类别 识别 辨别 鉴别 告别
-    别墅 非洲 南非 否则 无锡 无聊 不锈钢 差不多 对不起 不好意思
+    别墅 非洲 南非 否则 无锡 无聊 不锈钢 差不多 对不起 不好意思 不知道 要不 不然 不限 不少 不久 不仅 小二 十大
     一些 一点 一样 一般 一起 一直 一定 一共 万一 十分 百度 百科 千万别 零食 零件
 """)
 """Chinese words that hold a character of negation, or a numeral, without its meaning."""
@@ -107,28 +112,31 @@ ALTERNATIVES = _groups("""
     new/newer/newest old/older/oldest/existing; early late; fast/faster slow/slower; long short
     big/large small; cheap/cheapest expensive; easy/easiest hard/hardest/difficult; hot cold; left right
     increase/raise/gain/boost decrease/reduce/lower/lose; add/create/insert remove/delete/drop edit/update
-    enable/allow/activate/permit disable/block/deny/deactivate/prevent/forbid; start/begin/resume stop/end/pause
-    open close; show/display hide; accept/approve reject/decline/deny; buy/purchase sell rent; send receive
-    read write; push pull; deposit withdraw/withdrawal; lend borrow; join leave; win lose; pass/succeed fail
-    renew/extend cancel; login/signin logout/signout signup/register; arrive/arrival depart/departure
-    public private; local remote; client server; request response; source target/destination; true false
+    enable/allow/activate/permit disable/block/deny/deactivate/prevent/forbid
+    start/begin/resume stop/end/pause; open close; show/display hide; accept/approve reject/decline/deny
+    buy/purchase sell rent; send receive; read write; push pull; deposit withdraw/withdrawal; lend borrow
+    join leave; win lose; pass/succeed fail; renew/extend cancel
+    login/signin logout/signout signup/register; arrive/arrival depart/departure; public private
+    local remote; client server; request response; source target/destination; true false
     required/mandatory optional; automatic/automatically manual/manually; free paid/pay; credit debit
     domestic international; personal business; advantage/pro/benefit disadvantage/con/drawback
     difference/differ/different similarity/similar/same; positive negative; cause/causes effect/effects
-    man/male/boy/guy/husband/boyfriend woman/female/girl/wife/girlfriend; father/dad mother/mom; son daughter
-    child/kid adult; buyer seller; sender recipient/receiver; employer employee; width height depth length
-    north/northern south/southern east/eastern west/western; top bottom; front back; all some only
-    january/jan february/feb march april/apr may/may_ june july august/aug september/sept october/oct november/nov december/dec
+    man/male/boy/guy/husband/boyfriend woman/female/girl/wife/girlfriend; father/dad mother/mom
+    son daughter; child/kid adult; buyer seller; sender recipient/receiver; employer employee
+    width height depth length; north/northern south/southern east/eastern west/western; top bottom
+    front back; all some only
+    january/jan february/feb march april may_ june july august september/sept october november december/dec
     monday tuesday wednesday thursday friday saturday sunday; weekday weekend; today tomorrow yesterday
     second minute hour/hourly day/daily week/weekly month/monthly quarter/quarterly year/yearly/annual/annually
     morning afternoon evening night; spring summer autumn/fall winter
     red green blue yellow black white grey/gray orange purple pink brown silver gold
-    windows mac/macos/macbook linux/ubuntu android ios/iphone ipad; kb mb gb tb; mg g/gram kg lb/pound; mm cm km mile inch
-    $/usd/dollar €/eur/euro £/gbp/pound ¥/cny/rmb/yuan ₹/inr/rupee/rs
-    开/启/激 关/禁/停/闭; 升/涨/提 降/跌; 增/加/添 减/删/除/移; 买/购 卖/售 租; 入/进 出; 上 下; 左 右; 内/里 外
-    高 低; 大 小; 多 少; 长 短; 快 慢; 新 旧/老; 早 晚; 男 女; 父/爸 母/妈; 东 南 西 北; 春 夏 秋 冬; 冷 热
-    好/优 坏/差/缺/劣; 收 发/付; 存 取; 借 还; 读 写; 显 隐; 装 卸; 绑 解; 冻 解; 加 解; 公 私; 真 假; 胜/赢 败/输
-    允 禁/拒; 续 退; 充 提; 登 退/销; 册 销; 今 明 昨; 秒 分 时 天/日 周 月 年; 红 绿 蓝 黄 黑 白 灰 紫 粉
+    windows mac/macos/macbook linux/ubuntu android ios/iphone ipad; kb mb gb tb; mg g/gram kg lb/pound
+    mm cm km mile inch; $/usd/dollar €/eur/euro £/gbp/pound ¥/cny/rmb/yuan ₹/inr/rupee/rs
+    开/启/激 关/禁/停/闭; 升/涨/提 降/跌; 增/加/添 减/删/除/移; 买/购 卖/售 租; 入/进 出; 上 下; 左 右
+    内/里 外; 高 低; 大 小; 多 少; 长 短; 快 慢; 新 旧/老; 早 晚; 男 女; 父/爸 母/妈; 东 南 西 北
+    春 夏 秋 冬; 冷 热; 好/优 坏/差/缺/劣; 收 发/付; 存 取; 借 还; 读 写; 显 隐; 装 卸; 绑 解; 冻 解; 加 解
+    公 私; 真 假; 胜/赢 败/输; 允 禁/拒; 续 退; 充 提; 登 退/销; 册 销; 今 明 昨; 周一 周日 周末
+    秒 分 时 天/日 周 月 年; 红 绿 蓝 黄 黑 白 灰 紫 粉
 """)
 """Words of one group exclude each other: a question about one is not a question about another."""
 
