@@ -140,3 +140,15 @@ def test_semantic_text_and_workflows_need_elasticsearch(opensearch, released, ma
     assert "is OpenSearch" in cli("elastic", "workflow", "--upload", status=2)
     make_workspace(elastic=opensearch.settings | {"inference_id": "elser"})
     assert "no semantic_text" in cli("elastic", "push", status=2)
+
+
+def test_reflow_reads_an_index(opensearch, released, cli, llm_server):
+    bad = {
+        "question": "How do I move my backups to another region?",
+        "answer": "No idea.",
+        "feedback": "down",
+    }
+    index = opensearch.add("logs", {"e1": bad, "e2": {"question": "What does it cost?", "feedback": "up"}})
+    released(opensearch.settings, models=MODELS, logs={"name_model": ""}, retrieval={"method": "bm25"})
+    summary = cli("reflow", f"elastic:{index}", "--json")
+    assert (summary["events"], [case["question"] for case in summary["cases"]]) == (2, [bad["question"]])

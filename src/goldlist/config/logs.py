@@ -13,7 +13,7 @@ class LogSettings(Record):
     """Production logs: how they are read, and what is redacted."""
 
     files: list[str] = Field(default_factory=list)
-    """Log files, folders of them, patterns such as `logs/*.jsonl.gz`, or trace exports."""
+    """Log files, folders of them, patterns such as `logs/*.jsonl.gz`, trace exports, or `elastic:INDEX`."""
     columns: dict[str, str] = Field(default_factory=dict)
     """The column or nested path of a field that has no usual name: `question = "request.body.text"`."""
     since: datetime.date | None = None

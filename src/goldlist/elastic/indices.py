@@ -165,7 +165,7 @@ class OwnIndex:
     def erase(self, cases: Collection[str]) -> Synced:
         """Remove whatever is about these cases."""
         held = self.digests({"terms": {"qid": sorted(cases)}}) if cases and self.exists else {}
-        return self._replace(held, [])
+        return self._replace(held, []) if held else Synced(index=self.name)
 
     def _replace(self, held: dict[str, str | None], rows: Iterable[tuple[str, Json]]) -> Synced:
         synced = Synced(index=self.name)
@@ -185,7 +185,8 @@ class OwnIndex:
 
         self._send(actions(), synced)
         # Text that could not be replaced has left the workspace all the same.
-        self._send(self._deletions(outdated & {failure.id for failure in synced.failures}), synced)
+        if kept := outdated & {failure.id for failure in synced.failures}:
+            self._send(self._deletions(kept), synced)
         if synced.touched:
             self._server.refresh(self.name)
         return synced

@@ -26,12 +26,11 @@ class IndexLog:
     workspace: Workspace = field(compare=False)
 
     @classmethod
-    def named(cls, name: object, workspace: Workspace | None = None) -> Self | None:
-        """None if `name` is a file's. The server is that of `workspace`, or else of the nearest one."""
-        if isinstance(name, cls):
-            return name
-        is_index = isinstance(name, str | Path) and str(name).startswith(INDEX_PREFIX)
-        return cls(str(name), workspace or Workspace.find()) if is_index else None
+    def named(cls, name: str | Path, workspace: Workspace | Path) -> Self | None:
+        """None if `name` is a file's. A folder stands for the workspace that it is in."""
+        if not str(name).startswith(INDEX_PREFIX):
+            return None
+        return cls(str(name), Workspace.find(workspace) if isinstance(workspace, Path) else workspace)
 
     def __str__(self) -> str:
         return self.name

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from goldlist.config.logs import LogSettings
+from goldlist.elastic.logs import IndexLog
 from goldlist.errors import InputError
 from goldlist.logs import payloads
 from goldlist.logs.event import LogEvent
@@ -20,6 +21,7 @@ from goldlist.tables import BadRow, Columns, Row, is_table, read_rows
 from goldlist.tables.columns import as_flag, as_text, as_texts, at
 from goldlist.tables.names import NAMES
 from goldlist.tables.reading import OnBadRow
+from goldlist.workspace import Workspace
 
 _FIELDS = (
     "id", "question", "text", "role", "answer", "contexts", "history", "time", "session", "user", "count",
@@ -29,13 +31,24 @@ _OF_ONE_ASKING = ("session", "user", "answer", "contexts")
 _BLOCK = 5000
 _COUNT = re.compile(r"(\d{1,3}(?:[,.'’\s]\d{3})+|\d{1,12})(?:[.,]0{1,2})?")
 
-__all__ = ["LogEvent", "events_of", "log_columns", "log_files", "read_events"]
+__all__ = ["LogEvent", "LogSource", "events_of", "log_columns", "log_files", "read_events"]
 
 
-def log_files(names: Iterable[str | Path], root: Path = Path()) -> list[Path]:
-    """The files that names, folders and patterns stand for, each once."""
-    files: dict[Path, Path] = {}
+LogSource = Path | IndexLog
+
+
+def log_files(
+    names: Iterable[str | Path], root: Path = Path(), workspace: Workspace | None = None
+) -> list[LogSource]:
+    """The files that names, folders and patterns stand for, each once.
+
+    `elastic:INDEX` is an index on the server of `workspace`, or else of the workspace that `root` is in.
+    """
+    files: dict[LogSource, LogSource] = {}
     for name in names:
+        if index := IndexLog.named(name, workspace or root):
+            files[index] = index
+            continue
         path = root / Path(name).expanduser()
         if path.is_dir():
             found = [file for file in path.rglob("[!.~]*") if file.is_file() and is_table(file)]
@@ -55,14 +68,17 @@ def log_columns(settings: LogSettings) -> Columns:
 
 
 def read_events(
-    path: Path, settings: LogSettings, *, on_bad_row: OnBadRow | None = None, details: bool = True
+    path: LogSource, settings: LogSettings, *, on_bad_row: OnBadRow | None = None, details: bool = True
 ) -> Iterator[LogEvent]:
     """Every event of a log or trace export, in the file's order, unredacted and unfiltered.
 
     A row that cannot be read raises `BadRow`, or goes to `on_bad_row`. Without `details`, events hold
     only what sampling needs.
     """
-    rows = read_rows(path, expect=log_columns(settings).expect, on_bad_row=on_bad_row)
+    if isinstance(path, IndexLog):
+        rows = path.rows(settings)
+    else:
+        rows = read_rows(path, expect=log_columns(settings).expect, on_bad_row=on_bad_row)
     return events_of(rows, settings, on_bad_row=on_bad_row, details=details)
 
 

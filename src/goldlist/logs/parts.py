@@ -7,7 +7,7 @@ from pathlib import Path
 
 from goldlist.config.logs import LogSettings
 from goldlist.logs.event import LogEvent
-from goldlist.logs.events import events_of, read_events
+from goldlist.logs.events import LogSource, events_of, read_events
 from goldlist.logs.spans import span_reader
 from goldlist.tables import BadRow, Row, limits, read_rows
 from goldlist.tables.reading import JSON_SUFFIXES, OnBadRow, format_of, good_rows
@@ -19,9 +19,9 @@ PART_BYTES = 16 * limits.MB
 
 @dataclass(frozen=True)
 class Part:
-    """A whole file, or a range of the bytes of a large JSON Lines file."""
+    """A whole file or index, or a range of the bytes of a large JSON Lines file."""
 
-    path: Path
+    path: LogSource
     file_number: int
     encoding: str | None = None
     """None for a whole file."""
@@ -32,8 +32,8 @@ class Part:
     """Lines before this one belong to the previous part, and are read only for their conversations."""
 
 
-def split(path: Path, file_number: int = 0, part_bytes: int = PART_BYTES) -> list[Part]:
-    if not _can_split(path, part_bytes):
+def split(path: LogSource, file_number: int = 0, part_bytes: int = PART_BYTES) -> list[Part]:
+    if not isinstance(path, Path) or not _can_split(path, part_bytes):
         return [Part(path, file_number)]
     encoding, parts = file_encoding(path), []
     start, start_line, first_line = 0, 1, 1
@@ -57,20 +57,22 @@ def _can_split(path: Path, part_bytes: int) -> bool:
 
 
 def part_events(part: Part, settings: LogSettings, on_bad_row: OnBadRow) -> Iterator[LogEvent]:
-    if part.encoding is None:
+    if part.encoding is None or not isinstance(part.path, Path):
         return read_events(part.path, settings, on_bad_row=on_bad_row, details=False)
 
     def report(bad: BadRow) -> None:
         if int(bad.place.rpartition(" ")[2]) >= part.first_line:
             on_bad_row(bad)
 
-    events = events_of(_rows(part, part.encoding, report), settings, on_bad_row=report, details=False)
+    events = events_of(
+        _rows(part, part.path, part.encoding, report), settings, on_bad_row=report, details=False
+    )
     return (event for event in events if event.line >= part.first_line)
 
 
-def _rows(part: Part, encoding: str, on_bad_row: OnBadRow) -> Iterator[Row]:
-    with part.path.open("rb") as handle:
+def _rows(part: Part, path: Path, encoding: str, on_bad_row: OnBadRow) -> Iterator[Row]:
+    with path.open("rb") as handle:
         handle.seek(part.start)
         data = io.BytesIO(handle.read(part.end - part.start))
-    lines = lines_of(data, encoding, str(part.path))
-    return good_rows(jsonl_rows(lines, str(part.path), part.start_line), on_bad_row)
+    lines = lines_of(data, encoding, str(path))
+    return good_rows(jsonl_rows(lines, str(path), part.start_line), on_bad_row)

@@ -11,7 +11,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +18,7 @@ from numpy.typing import NDArray
 from goldlist import progress
 from goldlist.config.logs import LogSettings
 from goldlist.logs.event import LogEvent
+from goldlist.logs.events import LogSource
 from goldlist.logs.parts import Part, part_events, split
 from goldlist.logs.queries import classify
 from goldlist.logs.sessions import HISTORY_TURNS
@@ -51,7 +51,7 @@ class Tally:
     last_lines: dict[str, int] = field(default_factory=dict)
 
 
-def scan_files(files: Sequence[Path], settings: LogSettings, keep: int, seed: int) -> Tally:
+def scan_files(files: Sequence[LogSource], settings: LogSettings, keep: int, seed: int) -> Tally:
     parts = [part for number, path in enumerate(files) for part in split(path, number)]
     tally = Tally()
     with progress.task("Reading the log", len(parts)) as advance:

@@ -9,9 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
+from goldlist.config.elastic import INDEX_PREFIX
 from goldlist.config.logs import LogSettings
 from goldlist.errors import InputError
 from goldlist.logs.event import LogEvent
+from goldlist.logs.events import LogSource
 from goldlist.logs.redaction import Redactor
 from goldlist.logs.scan import Tally, scan_files
 from goldlist.records.base import digest
@@ -55,7 +57,7 @@ class Traffic:
 
 
 def read_traffic(
-    files: Sequence[Path],
+    files: Sequence[LogSource],
     settings: LogSettings,
     redactor: Redactor,
     *,
@@ -125,7 +127,8 @@ def _opening(text: str) -> str:
 
 def _marks(file: str, opening: str, timed: bool) -> list[str]:
     """A log that has grown starts as it did, and one that is exported again keeps its name."""
-    return [opening, digest(Path(file).resolve().parts[-2:], 10)] if timed else [opening]
+    name = file if file.startswith(INDEX_PREFIX) else Path(file).resolve().parts[-2:]
+    return [opening, digest(name, 10)] if timed else [opening]
 
 
 def _window(tally: Tally) -> str:

@@ -23,7 +23,7 @@ def real_queries(session: Session, pool: Sequence[Case]) -> list[str]:
     from goldlist.logs.events import log_files
     from goldlist.logs.traffic import read_traffic
 
-    files = log_files(logs.files, session.workspace.root)
+    files = log_files(logs.files, session.workspace.root, session.workspace)
     traffic = read_traffic(files, logs, session.redactor, limit=_READ, names=False)
     return [asked.text for asked in traffic.questions if not asked.history]
 

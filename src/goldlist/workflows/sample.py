@@ -12,7 +12,7 @@ from goldlist.config.logs import LogSettings
 from goldlist.curation.dedup import CaseIndex
 from goldlist.embedding import load_embedder
 from goldlist.errors import InputError, explain
-from goldlist.logs.events import log_files
+from goldlist.logs.events import LogSource, log_files
 from goldlist.logs.sampling import frame_size, sample_log
 from goldlist.logs.traffic import Traffic, read_traffic, redacted
 from goldlist.logs.weights import assign_weights
@@ -83,7 +83,7 @@ async def sample(
         raise InputError("The size must be at least 1.")
     settings = _settings(workspace.config.logs, since, until, columns)
     names = [files] if isinstance(files, str | Path) else files
-    paths = log_files(names) if names else log_files(settings.files, workspace.root)
+    paths = log_files(names or settings.files, Path() if names else workspace.root, workspace)
     if not paths:
         raise InputError("Name a log file, or set logs.files in goldlist.toml.")
 
@@ -119,10 +119,10 @@ async def sample(
     )
 
 
-async def sample_cases(session: Session, files: Sequence[Path], size: int, index: CaseIndex) -> Sampled:
+async def sample_cases(session: Session, files: Sequence[LogSource], size: int, index: CaseIndex) -> Sampled:
     """`size` redacted, unlabelled cases that neither the pool nor `index` holds. Nothing is written."""
     pool = read_pool(session.workspace)
-    traffic = _read(session, log_files(files), session.config.logs, size, pool)
+    traffic = _read(session, list(files), session.config.logs, size, pool)
     return _draw(session, traffic, size, index, pool)
 
 
@@ -159,7 +159,9 @@ def _settings(
         raise InputError(f"{explain(error)}. Write a date as 2026-03-31.") from None
 
 
-def _read(session: Session, files: list[Path], settings: LogSettings, size: int, pool: list[Case]) -> Traffic:
+def _read(
+    session: Session, files: list[LogSource], settings: LogSettings, size: int, pool: list[Case]
+) -> Traffic:
     limit = frame_size(size + sum(bool(case.provenance.draws) for case in pool))
     return read_traffic(files, settings, session.redactor, limit=limit, seed=session.config.seed, names=False)
 
