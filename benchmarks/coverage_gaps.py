@@ -1,78 +1,97 @@
 """Does the audit find what a list leaves out? python -m benchmarks.coverage_gaps [gaps|blind] [SEEDS]
 
-gaps: lists of 670 Banking77 queries that leave out 10 of its 77 intents, audited and filled through the CLI.
+gaps: lists of 670 Banking77 queries that leave out 10 of its 77 intents, audited and filled.
 blind: SQuAD questions about articles that the corpus holds, and about articles that it does not.
 """
 
-import json
+import asyncio
 import random
 import sys
 import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import fmean
+from unittest.mock import patch
 
-from benchmarks.common import GOLDLIST, rows, timed, write_rows
+import numpy as np
+
+from benchmarks.common import rows, write_rows
 from goldlist.coverage import blind_spots
 from goldlist.coverage.saved import saved_audit
 from goldlist.coverage.topics import nearest
+from goldlist.embedding import embedder as embedding
 from goldlist.embedding import load_embedder
 from goldlist.records.case import Case, case_id
+from goldlist.workflows.fill import fill
+from goldlist.workflows.session import Session
+from goldlist.workflows.survey import Survey
 from goldlist.workspace import Workspace
 from goldlist.workspace.pool import add_cases, read_pool
 
-LEFT_OUT, EACH, LARGEST = 10, 10, 15
+LEFT_OUT, EACH, LARGEST, LISTS = 10, 10, 15, 10
 
 
-def one_list(queries, seed, root):
+def make_list(texts, seed):
+    chance = random.Random(seed)
+    left_out = set(chance.sample(sorted(texts), LEFT_OUT))
+    kept = [text for name in sorted(texts.keys() - left_out) for text in chance.sample(texts[name], EACH)]
+    return left_out, [Case(question=text, source="log") for text in kept]
+
+
+def intents(topics, intent_of):
     """A gap stands for an intent when that intent holds most of the three questions that it shows."""
+    shown = [Counter(intent_of.get(case_id(text)) for text in topic.examples) for topic in topics]
+    return {name for counts in shown for name, count in counts.items() if count * 2 > counts.total()}
+
+
+async def one_seed(queries, seed, root, figures):
+    """The seed decides the log's sample and topics. Several lists are audited, and the last is filled."""
     intent_of = {case_id(query["text"]): query["intent"] for query in queries}
     texts = defaultdict(list)
     for query in queries:
         texts[query["intent"]].append(query["text"])
-    chance = random.Random(seed)
-    left_out = set(chance.sample(sorted(texts), LEFT_OUT))
     write_rows(root / "log.jsonl", ({"query": query["text"]} for query in queries))
     (root / "goldlist.toml").write_text(f'seed = {seed}\n[logs]\nfiles = ["log.jsonl"]\n')
     workspace = Workspace(root)
-    kept = [text for name in sorted(texts.keys() - left_out) for text in chance.sample(texts[name], EACH)]
-    add_cases(workspace, (Case(question=text, source="log") for text in kept))
+    async with Session(workspace) as session:
+        survey = Survey(session)
+        for number in range(LISTS):
+            left_out, cases = make_list(texts, seed * LISTS + number)
+            before = await survey.compare(cases)
+            found = intents(before.topics[:LARGEST], intent_of) & left_out
+            figures["left-out intents among the 15 largest gaps"].append(len(found))
 
-    def intents(topics):
-        shown = [Counter(intent_of.get(case_id(text)) for text in topic["examples"]) for topic in topics]
-        return {name for counts in shown for name, count in counts.items() if count * 2 > counts.total()}
-
-    timing = timed([*GOLDLIST, "coverage", "--json"], cwd=root)
-    before = json.loads(timing.stdout)["traffic"]
-    filled = json.loads(timed([*GOLDLIST, "fill", "--only", "topic", "--json"], cwd=root, ok=(0, 3)).stdout)
-    after = saved_audit(workspace, ()).traffic.model_dump()
+    add_cases(workspace, cases)
+    filled = await fill(workspace, only=["topic"])
     held = Counter(intent_of.get(case.id) for case in read_pool(workspace))
-    return {
-        "left-out intents among the 15 largest gaps": len(intents(before["topics"][:LARGEST]) & left_out),
-        "topics": len(before["topics"]),
-        "gaps before fill": sum(bool(topic["missing"]) for topic in before["topics"]),
-        "cases added": filled["sampled"],
-        "gaps after fill": sum(bool(topic["missing"]) for topic in after["topics"]),
+    for name, value in {
+        "gaps before fill": len(filled.gaps),
+        "cases added": filled.sampled,
+        "gaps after fill": len(filled.remaining),
         "left-out intents with a case after fill": sum(held[name] > 0 for name in left_out),
         "cases of each left-out intent after fill": fmean(held[name] for name in left_out),
-        "% of traffic with no case near, before": 100 * before["far_share"],
-        "% of traffic with no case near, after": 100 * after["far_share"],
-        "CPU seconds of the first audit": timing.cpu_s,
-    }
+        "% of traffic with no case near, before": 100 * before.far_share,
+        "% of traffic with no case near, after": 100 * saved_audit(workspace, ()).traffic.far_share,
+    }.items():
+        figures[name].append(value)
 
 
-def gaps(seeds):
-    queries, figures = rows("queries_intents.jsonl"), []
+def gaps(seeds=3):
+    queries, figures, vectors, embed = rows("queries_intents.jsonl"), defaultdict(list), {}, embedding.embed
+
+    def embed_once(name, texts):
+        if new := [text for text in texts if text not in vectors]:
+            vectors.update(zip(new, embed(name, new), strict=True))
+        return np.array([vectors[text] for text in texts])
+
     for seed in range(seeds):
-        with tempfile.TemporaryDirectory() as scratch:
-            figures.append(one_list(queries, seed, Path(scratch)))
-        print(f"seed {seed}:", *(f"{value:.3g}" for value in figures[-1].values()), flush=True)
-    for name in figures[0]:
-        values = [entry[name] for entry in figures]
-        print(f"{name}: {fmean(values):.1f} ({min(values):.3g} to {max(values):.3g})")
+        with tempfile.TemporaryDirectory() as scratch, patch.object(embedding, "embed", embed_once):
+            asyncio.run(one_seed(queries, seed, Path(scratch), figures))
+    for name, values in figures.items():
+        print(f"{name}: {fmean(values):.1f} ({min(values):.3g} to {max(values):.3g}, n={len(values)})")
 
 
-def blind(seeds):
+def blind(seeds=20):
     items = [item for item in rows("squad2.jsonl") if not item["unanswerable"]]
     embedder = load_embedder("auto", ["en"])
     contexts = {item["context"]: item["title"] for item in items}
@@ -99,4 +118,4 @@ def blind(seeds):
 
 if __name__ == "__main__":
     for part in sys.argv[1:2] or ["gaps", "blind"]:
-        {"gaps": gaps, "blind": blind}[part](int(sys.argv[2]) if len(sys.argv) > 2 else 10)
+        {"gaps": gaps, "blind": blind}[part](*map(int, sys.argv[2:]))

@@ -99,6 +99,12 @@ class TopicMap:
         """What each topic lacks of its share of the cases; nothing when it has half of that share."""
         return np.minimum(self._short(self.counts(cases), len(cases)), self._unasked(cases))
 
+    def neglect(self, cases: Vectors) -> Weights:
+        """Each topic's traffic, times how much further it is from the cases than from its own centre."""
+        topic_of, fit = self._placed
+        further = np.maximum(fit - nearest(self.vectors, cases)[1], 0)
+        return np.bincount(topic_of, self.weights * further, len(self.centres)).astype(np.float64)
+
     def plan(self, cases: Vectors) -> Numbers:
         """The cases to add to each topic, so that none is short in the larger list either."""
         counts, room = self.counts(cases), self._unasked(cases)

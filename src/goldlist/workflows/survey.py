@@ -69,8 +69,7 @@ class Survey:
         missing = topics.missing(vectors)
         far = topics.weights * (nearest(topics.vectors, vectors)[1] < topics.near)
         names = await self._names(topics.members, self._examples)
-        # Largest gap first. Where the list is too small for any gap, the busiest untested topic leads.
-        order = np.lexsort((counts - topics.shares * max(len(cases), 1), -missing))
+        order = np.lexsort((-topics.neglect(vectors), missing == 0))
         return Traffic(
             questions=self.log.queries,
             sampled=len(self._questions),
