@@ -83,7 +83,7 @@ def main():
     parser.add_argument("--one-reference", action="store_true", help="give only the first of the references")
     parser.add_argument("--max-usd", type=float, help="the spend cap of the whole measurement")
     parser.add_argument(
-        "--out", type=Path, default=ROOT / ".goldlist" / "judge-benchmark", help="keeps paid replies"
+        "--out", type=Path, default=ROOT / "build" / "judge-benchmark", help="keeps paid replies"
     )
     options = parser.parse_args()
 

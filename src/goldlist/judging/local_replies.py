@@ -65,7 +65,7 @@ _CITATION = re.compile(
         (?:\s+(?:also\s+)?(?:states|mentions|says|suggests|notes|explains)(?:\s+that)?)?
     | ^(?=[a-z])(?:(?:however|additionally|therefore|overall|note|in\s+(?:summary|conclusion|addition))[,:]\s+)?
         (?:it(?:\s+is|['’]s)\s+(?:also\s+)?(?:important\s+to\s+note|worth\s+noting)\s+that)?
-    | \[\^?\d+(?:,\s*\d+)*\^?\] | ^step\s+\d+[:.] | 根据.{{0,6}}(?:资料|文档|上下文|信息)[，,]?""",
+    | \s\[\^?\d+(?:,\s*\d+)*\^?\] | \[\^?\d+\](?=\W*$) | ^step\s+\d+[:.] | 根据.{{0,6}}(?:资料|文档|上下文|信息)[，,]?""",
     re.IGNORECASE | re.VERBOSE,
 )
 _BUT = re.compile(r"(?:[,;]?\s+(?:but|however|although)\b,?|[，；](?:但是?|不过))\s*")

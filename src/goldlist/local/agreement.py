@@ -20,6 +20,8 @@ _POLARITY = re.compile(rf"\W*(?:(?P<yes>{_YES})|{_NO})\s*(?:[.,!:;—–。，�
 _ASKS_FOR_FIGURE = re.compile("多[少久长大]|几")
 _FIGURE = re.compile(r"\d+(?:\.\d+)? ?个?\w?")
 _SURE = 0.9
+_LEAST_MARGIN = -4.0
+"""A reference is known to answer its question, and the reader doubts very short texts."""
 
 
 def comparisons(question: str, references: Sequence[str], reply: str) -> list["Comparison | Match"]:
@@ -163,7 +165,7 @@ class Comparison:
             if not self._lacks_core():
                 holds = tuple(given or core in fact for fact, given in zip(self._facts, stated, strict=True))
                 return Agreement("yes", f"The reply gives the heart of the reference: {core}", 0.3, holds)
-            if content(core).numbers or len(content(core).words) <= 2 and follows < _SURE:
+            if content(core).numbers or (len(content(core).words) <= 2 and follows < _SURE):
                 return Agreement("no", f"The reply lacks the heart of the reference: {core}", 0.4, stated)
         added = [
             word for word in key_words(self.question, self.reply) if word in content(self.reference).distinct
@@ -190,7 +192,7 @@ class Comparison:
             figures = _FIGURE.findall(text)
             return figures[0] if len(figures) == 1 and _ASKS_FOR_FIGURE.search(self.question) else ""
         reading = Reader().read([(self.question, text)])[0]
-        return reading.text if reading.margin > 0 else ""
+        return reading.text if reading.margin > _LEAST_MARGIN else ""
 
     def _lacks_core(self) -> bool:
         if not self._core:

@@ -18,6 +18,9 @@ READ = 3
 """The most extracts that the reader reads."""
 
 _LEANS_BACK = re.compile(r"(?:It|Its|They|Their|Th[ie]se?|That|He|She|His|Her|Then)\b|[它他她这该此其]")
+_ASKING = content(
+    "long much many often until get take need want use work happen mean way know tell 多 少 久 长"
+).distinct
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+|[A-Za-z]*\d[A-Za-z\d]*|`[^`]+`")
 
 
@@ -105,5 +108,5 @@ def _discounted(question: str, extract: Extract, passage: str) -> Extract:
     """A passage that lacks a name or code in the question, or many of its words, is about something else."""
     said = content(f"{extract.heading}\n{passage}").distinct
     names = content(" ".join(_NAME.findall(question))).distinct
-    penalty = 6 * (1 - share(names, said)) + 4 * (1 - share(content(question).distinct, said))
+    penalty = 6 * (1 - share(names, said)) + 4 * (1 - share(content(question).distinct - _ASKING, said))
     return replace(extract, confidence=extract.confidence - penalty)

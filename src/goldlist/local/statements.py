@@ -21,6 +21,7 @@ _CODE_OR_MARKUP = re.compile(
     r"|</?[a-z]+\d?(?:\s+[\w-]+=[^<>]*)?/?>|\{[ :]*(?:[#.][\w-]|target=)[^{}]*\}"
     r"|\*\*|(?<![\w*])\*(?=[^\s*])|(?<=[^\s*])\*(?![\w*])|[\U0001f300-\U0001faff✨⚡☕\ufe0f\u200d]"
 )
+_CONTINUES = re.compile(r"[a-z`(]")
 _WRAPPED_WIDTH = 60
 
 
@@ -114,7 +115,7 @@ def _blocks(text: str) -> Iterator[tuple[Kind, int, int]]:
         kind, skip = ("code", 0) if in_code else _kind(line)
         blank = bool(_FENCE.match(line) or _LAYOUT.match(line))
         end = match.start() + len(line)
-        wrapped = line[skip : skip + 1].islower() or len(previous) >= _WRAPPED_WIDTH
+        wrapped = _CONTINUES.match(line, skip) or len(previous) >= _WRAPPED_WIDTH
         if block and block[0] in ("sentence", "item") and kind == "sentence" and wrapped and not blank:
             block = (block[0], block[1], end)
         else:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from goldlist.config.models import LOCAL
 from goldlist.local.content import content, share
 from goldlist.local.extraction import find_in_passages
+from goldlist.local.matching import missing_numbers
 from goldlist.synthesis.protocols import Candidate, Fault
 
 
@@ -26,6 +27,7 @@ def _check(candidate: Candidate) -> Fault | None:
     if not answered:
         return Fault("unsupported", "The passages do not answer the question.")
     proposed, extracted = content(case.answer or "").distinct, content(answered.text).distinct
-    if max(share(proposed, extracted, empty=0), share(extracted, proposed, empty=0)) < 0.8:
+    alike = max(share(proposed, extracted, empty=0), share(extracted, proposed, empty=0)) >= 0.8
+    if not alike or all(missing_numbers(case.question, case.answer or "", answered.text)):
         return Fault("unsupported", f"The passages give another answer: {answered.text}")
     return None

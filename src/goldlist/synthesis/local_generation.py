@@ -26,7 +26,7 @@ _TARGETS = [
         (rf"(?<=is )(?P<answer>{_COUNT} [KMGT]B)", "How large"),
         (rf"(?<=[a-z] )(?<!is )(?<!At )(?P<answer>{_COUNT}(?: ?%| percent| [KMGT]B))", "How much"),
         (
-            rf"(?<=[a-z] )(?P<answer>(?!\d{{4}} ){_COUNT}) (?!second|minute|hour|day|week|month|year)[a-z]+s",
+            rf"(?<=[a-z] )(?<!the )(?<!er )(?<!st )(?P<answer>(?!\d{{4}} ){_COUNT}) (?!second|minute|hour|day|week|month|year)[a-z]+s",
             "How many",
         ),
         (rf"(?:default is|defaults to|called|named|known as) (?P<answer>`[^`]+`|{_PROPER})", "What"),
@@ -37,9 +37,13 @@ _PROMPT = 'Generate a question that has the answer "{answer}".\nContext: {senten
 _ASKING_WORDS = content("many much long often year name take percentage size get cost").distinct
 _SENTENCE_WORDS = range(5, 36)
 _READER_MARGIN = 1.0
-_DOUBLE_PAST = re.compile(
+_ILL_FORMED = re.compile(
     r"\bdid\b.*(?<!the)(?<! an) [a-z]+ed\b|\b(?:become|against|for|been)(?<!valid for)\?"
+    r"|\bthe (?:new|old) [a-z]|^When did .* an? \w+\?"
 )
+_DURATION = re.compile(r"\b(?:within|takes?|after)\b")
+_PAST = re.compile(r"\b(?:was|were|did)\b")
+"""An event of the past cannot be told from others like it without a name."""
 _BORROWS_SUBJECT = re.compile(r", (?:it|he|she|they) |^(?:\S+ ){1,5}(?:it|them|him) ")
 
 
@@ -97,7 +101,9 @@ def _keeps_to_sentence(question: str, target: Target) -> bool:
         and not content(target.answer).distinct <= asked.distinct
         and (len(borrowed) >= 3 or share(source.distinct - content(target.answer).distinct, borrowed) >= 0.5)
         and (source.negated or not asked.negated)
-        and not _DOUBLE_PAST.search(question)
+        and not _ILL_FORMED.search(question)
+        and ("does it take" not in question or bool(_DURATION.search(target.sentence.text)))
+        and (not _PAST.search(question) or bool(re.search(r" [A-Z]", question)))
         and is_askable(question, target.headings, target.sentence.text)
     )
 

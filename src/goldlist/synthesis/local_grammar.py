@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from goldlist.local.content import vocabulary
-from goldlist.local.statements import Statement
+from goldlist.local.content import content, share, vocabulary
+from goldlist.local.statements import Statement, joined
 
 VERBS = vocabulary(
     """accept access activate add adjust allow apply approve archive assign attach authenticate automate avoid
@@ -46,6 +46,20 @@ class Proposal:
     """From 0 to 1: how often its kind of question is one that a user would ask."""
     verdict: str = ""
     """`Yes.` or `No.`, to stand before the answer."""
+
+    def repeats(self, other: "Proposal") -> bool:
+        """Pages repeat each other, with a word more or an abbreviation that duplicate detection respects."""
+        ours, theirs = content(self.question).distinct, content(other.question).distinct
+        shared = len(ours & theirs)
+        if self.type != other.type:
+            return False
+        if ours == theirs or (shared >= 2 and len(ours ^ theirs) == 1):
+            return True
+        said, heard = content(joined(self.answer)).distinct, content(joined(other.answer)).distinct
+        named = any(
+            len(asked & told) >= max(2, len(asked) - 1) for asked, told in ((ours, heard), (theirs, said))
+        )
+        return named and max(share(said, heard), share(heard, said)) >= 0.85
 
 
 def first_person(text: str) -> str:

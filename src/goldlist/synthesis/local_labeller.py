@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from goldlist import progress
 from goldlist.config.models import LOCAL
 from goldlist.local import questions
-from goldlist.local.content import content, vocabulary
+from goldlist.local.content import content
 from goldlist.local.extraction import find_in_passages
 from goldlist.synthesis.protocols import Candidate, Draft, Fault, Quote
 
@@ -30,9 +30,11 @@ _OWN_ACCOUNT = re.compile(
     | 我的?(?:订单|退款|快递|包裹|发票|余额|账单).{{0,8}}(?:哪|多少|状态|还没|什么时候|了吗|了没) | 帮我查 | 重复扣[款费] | 扣了两次""",
     re.IGNORECASE | re.VERBOSE,
 )
-_VAGUE = vocabulary(
-    "help work problem issu error broken wrong thing question need want doe still much long 帮 助 问 题 用 行 办 错 坏"
-)
+_VAGUE = content(
+    "hi hello hey thanks help work problem issue error broken wrong thing question need want still much long "
+    "好 谢 帮 助 问 题 用 行 办 错 坏"
+).distinct
+_BY_WORDING = ("The outcome was proposed from the question's wording alone.",)
 
 
 class LocalLabeller:
@@ -50,12 +52,12 @@ class LocalLabeller:
 def _label(candidate: Candidate) -> Draft:
     case, question = candidate.case, candidate.case.question
     if _WANTS_A_PERSON.search(question):
-        return Draft(question, outcome="handoff")
+        return Draft(question, outcome="handoff", doubts=_BY_WORDING)
     if _OWN_ACCOUNT.search(question):
-        return Draft(question, outcome="lookup")
+        return Draft(question, outcome="lookup", doubts=_BY_WORDING)
     topic = content(questions.in_context(question, case.history)).distinct - _VAGUE
     if not topic:
-        return Draft(question, outcome="clarify")
+        return Draft(question, outcome="clarify", doubts=_BY_WORDING)
     found = find_in_passages(question, candidate.passages, case.history)
     if not found or found.confidence <= 0:
         near = f" The nearest text is: {found.text}" if found and found.confidence > -2 * SURE else ""

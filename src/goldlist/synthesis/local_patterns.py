@@ -148,7 +148,7 @@ def _fact(answer: tuple[Statement, ...], headings: Sequence[str], opens_section:
 def _is_topic(subject: str, headings: Sequence[str]) -> bool:
     """A name or a heading's term: something that a user would know to ask about."""
     said = content(" ".join(re.findall("`([^`]+)`", subject)) or subject).distinct
-    if re.fullmatch("The [a-z]+", subject):
+    if re.fullmatch("The [a-z]+|`[a-z]+_[a-z_]+`", subject):  # most likely a part of the page's example
         return False
     topics = [content(heading).distinct for heading in headings]
     titled = bool(said) and any(said <= words and len(words - said) < 2 for words in topics)

@@ -25,7 +25,8 @@ class LocalWriter:
     attempts = 12
 
     def __init__(self) -> None:
-        self._tried: set[Target | str] = set()
+        self._tried: set[Target] = set()
+        self._written: list[Proposal] = []
 
     def supports(self, type: str, language: str) -> bool:
         return type in TYPES and language == "en"
@@ -52,8 +53,8 @@ class LocalWriter:
 
     def _next_by_rule(self, assignment: Assignment) -> Proposal | None:
         for proposal in _by_rule(assignment.passages[0], assignment.type):
-            if proposal.question not in self._tried and proposal.question not in assignment.asked:
-                self._tried.add(proposal.question)
+            if proposal.question not in assignment.asked and not any(map(proposal.repeats, self._written)):
+                self._written.append(proposal)
                 return proposal
         return None
 

@@ -1,0 +1,48 @@
+from goldlist.local.statements import introduced, joined, statements
+
+PAGE = """# Plans { #plans }
+
+The **Team** plan is
+hard-wrapped here. See [the list](plans.md) 🎉.
+
+To upgrade:
+
+1. Open `a*b*c`.
+2. Select *Upgrade*.
+
+| Plan | Price |
+|---|---|
+| Team | $11 |
+
+```sh
+# not a heading
+```
+"""
+
+
+def test_markup_goes_and_structure_stays():
+    assert [(found.kind, found.text) for found in statements(PAGE)] == [
+        ("heading", "Plans"),
+        ("sentence", "The Team plan is hard-wrapped here."),
+        ("sentence", "See the list."),
+        ("sentence", "To upgrade:"),
+        ("item", "Open `a*b*c`."),
+        ("item", "Select Upgrade."),
+        ("row", "Plan: Team; Price: $11."),
+        ("code", "# not a heading"),
+    ]
+
+
+def test_offsets_point_into_the_source():
+    wrapped = statements(PAGE)[1]
+    assert PAGE[wrapped.start : wrapped.end] == "The **Team** plan is\nhard-wrapped here."
+
+
+def test_a_lead_in_comes_with_its_numbered_steps():
+    assert joined(introduced(statements(PAGE), 3)) == "To upgrade:\n1. Open `a*b*c`.\n2. Select Upgrade."
+
+
+def test_chinese_sentences_are_split_and_joined_without_spaces():
+    found = statements("先登录。再付款。")
+    assert [statement.text for statement in found] == ["先登录。", "再付款。"]
+    assert joined(found) == "先登录。再付款。"

@@ -1,0 +1,58 @@
+import asyncio
+
+import pytest
+
+from goldlist.records.case import Case
+from goldlist.records.document import Passage
+from goldlist.synthesis.local_checker import LocalChecker
+from goldlist.synthesis.local_labeller import LocalLabeller
+from goldlist.synthesis.protocols import Candidate
+from tests.judging.local_cases import BILLING, ZH_BILLING
+
+PASSAGES = tuple(Passage("a.md", 0, len(text), text) for text in BILLING)
+
+
+def label(question, passages=PASSAGES):
+    return asyncio.run(LocalLabeller().label([Candidate(Case(question=question), passages)]))[0]
+
+
+@pytest.mark.parametrize(
+    ("question", "outcome"),
+    [
+        ("Where is my refund? It has been two weeks", "lookup"),
+        ("I was charged twice", "lookup"),
+        ("我的退款怎么还没到？", "lookup"),
+        ("Let me speak to a real person", "handoff"),
+        ("转人工", "handoff"),
+        ("It doesn't work", "clarify"),
+        ("hello", "clarify"),
+        ("Is Cairn HIPAA certified?", "abstain"),
+    ],
+)
+def test_outcomes_other_than_an_answer(question, outcome):
+    draft = label(question)
+    assert (draft.outcome, draft.answer, draft.quotes) == (outcome, None, ())
+    assert draft.doubts
+
+
+def test_an_answer_quotes_the_passage_that_holds_it():
+    draft = label("how long until I get a refund")
+    assert draft.answer == "A refund reaches the original card within 10 working days."
+    assert [(quote.text, quote.passage) for quote in draft.quotes] == [(draft.answer, 1)]
+
+
+def test_chinese_is_answered_from_chinese():
+    passages = tuple(Passage("a.md", 0, len(text), text, language="zh") for text in ZH_BILLING)
+    assert label("退款多久能退回？", passages).answer == "退款会在10个工作日内退回原支付卡。"
+
+
+def test_the_checker_answers_for_itself():
+    question = "How much does the Team plan cost?"
+    cases = [
+        Case(question=question, answer="$11"),
+        Case(question=question, answer="The Team plan costs $19 per device each month."),
+        Case(question=question, type="unanswerable"),
+        Case(question="Who founded Cairn?", type="unanswerable"),
+    ]
+    faults = asyncio.run(LocalChecker().check([Candidate(case, PASSAGES) for case in cases]))
+    assert [fault and fault.reason for fault in faults] == [None, "unsupported", "answerable", None]
