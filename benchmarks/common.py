@@ -22,7 +22,14 @@ NO_TELEMETRY = {
 }
 PEERS = {
     "ragas": ["ragas==0.4.3", "langchain-community==0.4.1", "rapidfuzz"],
-    "deepeval": ["deepeval==4.3.1"],
+    "deepeval": [
+        "deepeval==4.3.1",
+        "chromadb",
+        "langchain",
+        "langchain-community",
+        "langchain-text-splitters",
+        "tiktoken",
+    ],
     "semhash": ["semhash>=0.5,<0.6"],
 }
 

@@ -45,4 +45,4 @@
 - question: Can Cairn back up a Gmail mailbox?
   type: unanswerable
   difficulty: medium
-  scenario: getting-started
+  scenario: getting started

@@ -15,6 +15,8 @@ from goldlist.workflows import (
     calibrate,
     coverage,
     documents,
+    elastic_push,
+    elastic_workflow,
     export,
     fill,
     importing,
@@ -94,6 +96,11 @@ class Project(Workspace):
     stale = blocking(stale.stale)
     sweep = blocking(sweep.sweep)
     reflow = blocking(reflow.reflow)
+
+    elastic_scores = blocking(elastic_push.elastic_scores)
+    elastic_push = blocking(elastic_push.elastic_push)
+    elastic_pull = blocking(elastic_workflow.elastic_pull)
+    elastic_workflow = blocking(elastic_workflow.elastic_workflow)
 
 
 def init(

@@ -136,13 +136,13 @@ async def reflow(
 
 def _events(workspace: Workspace, files: Sequence[Path], bad_rows: list[BadRow]) -> Iterator[LogEvent]:
     served = workspace.store / store.NAME
-    paths = log_files(files) or (
+    paths = log_files(files, workspace=workspace) or (
         [served] if served.exists() else log_files(workspace.config.logs.files, workspace.root)
     )
     if not paths:
         raise InputError("Name a log or trace export: goldlist reflow FILE")
     for path in paths:
-        if path.name == store.NAME:
+        if isinstance(path, Path) and path.name == store.NAME:
             with closing(store.EventStore(path)) as events:
                 yield from events.events()
         else:
