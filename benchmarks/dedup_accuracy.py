@@ -32,32 +32,43 @@ def sides(pairs):
     return [pair[side] for pair in pairs for side in "ab"]
 
 
-def rates(merged, truth):
-    return f"recall {merged[truth].mean():.3f}, false merges {merged[~truth].mean():5.1%}"
+def figures(pairs, merged, language):
+    """For each method, its recall and its share of false merges."""
+    truth = labels(pairs)
+    methods = {
+        "goldlist": merged,
+        "cosine": cosines(pairs, language) >= COSINE_RULE,
+        "SemHash": static_similarities(pairs) >= COSINE_RULE,
+    }
+    return {name: (found[truth].mean(), found[~truth].mean()) for name, found in methods.items()}
 
 
-def report(name, pairs, merged, language):
-    truth, plain = labels(pairs), cosines(pairs, language) >= COSINE_RULE
-    change = merged[~truth].mean() / plain[~truth].mean() - 1
-    print(f"{name}, {len(pairs):,} pairs")
-    print(f"  goldlist  {rates(merged, truth)} ({change:+.0%})")
-    print(f"  cosine    {rates(plain, truth)}")
-    print(f"  SemHash   {rates(static_similarities(pairs) >= COSINE_RULE, truth)}", flush=True)
+def measure(name, others=()):
+    """The figures of a public set, in a file that also holds the texts `others`."""
+    pairs = public_pairs(name, "report")
+    kept = keepers([*sides(pairs), *others])[: 2 * len(pairs)]
+    return figures(pairs, kept[::2] == kept[1::2], SETS[name])
+
+
+def measure_written(language):
+    pairs = written_pairs(language)
+    merged = [find_duplicates(sides([pair]), DedupSettings())[1] is not None for pair in pairs]
+    return figures(pairs, np.array(merged), language)
+
+
+def show(title, found):
+    print(f"{title}: false merges {found['goldlist'][1] / found['cosine'][1] - 1:+.0%} beside cosine")
+    for name, (recall, false_merges) in found.items():
+        print(f"  {name:9} recall {recall:.3f}, false merges {false_merges:5.1%}", flush=True)
 
 
 def main():
-    for name, language in SETS.items():
-        pairs = public_pairs(name, "report")
-        kept = keepers(sides(pairs))
-        report(name, pairs, kept[::2] == kept[1::2], language)
+    for name in SETS:
+        show(name, measure(name))
     for language in ("en", "zh"):
-        pairs = written_pairs(language)
-        merged = [find_duplicates(sides([pair]), DedupSettings())[1] is not None for pair in pairs]
-        report(f"support questions ({language})", pairs, np.array(merged), language)
-    pairs = public_pairs("qqp", "report")
+        show(f"support questions ({language})", measure_written(language))
     others = [row["text"] for row in rows("queries_scale.jsonl") if row["source"] != "quora"]
-    kept = keepers(sides(pairs) + others)[: 2 * len(pairs)]
-    report(f"qqp in a file of {2 * len(pairs) + len(others):,} rows", pairs, kept[::2] == kept[1::2], "en")
+    show(f"qqp among {len(others):,} other queries", measure("qqp", others))
 
 
 if __name__ == "__main__":

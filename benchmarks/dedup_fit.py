@@ -50,7 +50,7 @@ class Recipe:
 
 
 RECIPES = {
-    "en": Recipe({"qqp": 1.0, "paws": 0.004, "templates": 0.2}, spare_recall=0.033),
+    "en": Recipe({"qqp": 1.0, "paws": 0.004, "templates": 0.2}, spare_recall=0.026),
     "zh": Recipe(
         {"lcqmc": 1.0, "templates": 0.2},
         spare_recall=0.028,
@@ -138,12 +138,12 @@ def fit_language(language, recipe):
     false_merges = (scores[different] >= bar).mean()
     place_bar(with_model, bar, scores, examples, "model")
 
-    # Words alone miss more of what differs in real traffic, so they get half the false merges.
+    # Words alone miss more of what differs in real traffic, so they get fewer false merges.
     scores, words_alone = fit(examples, terms, words, recipe.word_scale)
     scores[examples.rows[~words_suffice(examples.columns)]] = -np.inf
     place_bar(
         words_alone,
-        np.quantile(scores[different], 1 - false_merges / 2, method="higher"),
+        np.quantile(scores[different], 1 - 0.75 * false_merges, method="higher"),
         scores,
         examples,
         "words",

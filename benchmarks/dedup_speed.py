@@ -11,19 +11,11 @@ from pathlib import Path
 from benchmarks.common import GOLDLIST, peer_python, rows, timed, write_rows
 from benchmarks.dedup_static import static_model
 
-
-def show(name, timing, kept):
-    with kept.open("rb") as lines:
-        count = sum(1 for _ in lines)
-    print(
-        f"{name:20} {timing.wall_s:6.1f} s, {timing.cpu_s:6.1f} CPU s, {timing.peak_mb:5.0f} MB, kept {count:,}"
-    )
-    return timing
+DEDUP = [*GOLDLIST, "dedup", "in.jsonl", "--out", "kept.jsonl"]
 
 
-def goldlist(name, texts, folder):
-    source, kept = write_rows(folder / "in.jsonl", ({"text": text} for text in texts)), folder / "kept.jsonl"
-    return show(name, timed([*GOLDLIST, "dedup", source, "--out", kept], cwd=folder), kept)
+def queries():
+    return [row["text"] for row in rows("queries_scale.jsonl")[:100_000]]
 
 
 def tenfold(texts):
@@ -33,17 +25,31 @@ def tenfold(texts):
     return [*texts, *map(" ".join, joined)]
 
 
-def main():
-    texts = [row["text"] for row in rows("queries_scale.jsonl")[:100_000]]
-    semhash = [peer_python("semhash"), Path(__file__).with_name("dedup_semhash.py"), static_model()]
+def run(title, command, texts):
+    """Time a command that reads `in.jsonl` and writes `kept.jsonl`."""
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        ours = goldlist("goldlist", texts, folder)
-        theirs = show("SemHash", timed([*semhash, folder / "in.jsonl", folder / "peer"]), folder / "peer")
-        print(f"{theirs.wall_s / ours.wall_s:.1f}× as fast; {theirs.cpu_s / ours.cpu_s:.1f}× in CPU time")
-        if "--million" in sys.argv:
-            large = goldlist("goldlist, 1,000,000", tenfold(texts), folder)
-            print(f"{large.cpu_s / ours.cpu_s:.1f}× the CPU time for 10× the rows")
+        write_rows(Path(name, "in.jsonl"), ({"text": text} for text in texts))
+        timing = timed(command, cwd=name)
+        kept = Path(name, "kept.jsonl").read_bytes().count(b"\n")
+    print(
+        f"{title}: {timing.wall_s:.1f} s, {timing.cpu_s:.1f} CPU s, {timing.peak_mb:,.0f} MB, kept {kept:,}"
+    )
+    return timing
+
+
+def measure():
+    """The timings of goldlist and of SemHash."""
+    script, texts = Path(__file__).resolve().with_name("dedup_semhash.py"), queries()
+    semhash = [peer_python("semhash"), script, static_model().resolve(), "in.jsonl", "kept.jsonl"]
+    return run("goldlist", DEDUP, texts), run("SemHash", semhash, texts)
+
+
+def main():
+    ours, theirs = measure()
+    print(f"{theirs.wall_s / ours.wall_s:.1f}× as fast; {theirs.cpu_s / ours.cpu_s:.1f}× in CPU time")
+    if "--million" in sys.argv:
+        large = run("goldlist, 1,000,000 rows", DEDUP, tenfold(queries()))
+        print(f"{large.cpu_s / ours.cpu_s:.1f}× the CPU time for 10× the rows")
 
 
 if __name__ == "__main__":

@@ -1,45 +1,53 @@
 """Embedding short queries on the CPU, beside sentence-transformers' defaults with the same model.
 
-Loading is not timed. More models can be named as arguments.
+Loading is not timed. Other models can be named as arguments.
 """
 
 import sys
 import time
+from typing import NamedTuple
 
 from benchmarks.common import rows
 from goldlist.embedding import ENGLISH, MULTILINGUAL, load_embedder
 
-OTHER_ARCHITECTURE = "sentence-transformers/all-mpnet-base-v2"
+MODELS = (ENGLISH, MULTILINGUAL, "sentence-transformers/all-mpnet-base-v2")  # the last is no BERT
 
 
-def measure(encode, texts):
+class Rate(NamedTuple):
+    per_second: float
+    per_cpu_second: float
+
+
+def run(encode, texts):
     encode(texts[:8])
     wall, cpu = time.perf_counter(), time.process_time()
     vectors = encode(texts)
-    return vectors, len(texts) / (time.perf_counter() - wall), len(texts) / (time.process_time() - cpu)
+    return vectors, Rate(len(texts) / (time.perf_counter() - wall), len(texts) / (time.process_time() - cpu))
 
 
-def compare(name, texts):
+def measure(name):
+    """Our rate, the peer's, and for each text the cosine between the two vectors."""
     from sentence_transformers import SentenceTransformer
 
-    ours, our_rate, our_cpu_rate = measure(load_embedder(name, []).encode, texts)
+    if name == MULTILINGUAL:
+        texts = list(dict.fromkeys(pair["a"] for pair in rows("pairs_lcqmc.jsonl")))[:1500]
+    else:
+        texts = [row["text"] for row in rows("queries_scale.jsonl")[: 3000 if name == ENGLISH else 500]]
+    ours, our_rate = run(load_embedder(name, []).encode, texts)
     peer = SentenceTransformer(name, device="cpu")
-    theirs, rate, cpu_rate = measure(lambda batch: peer.encode(batch, normalize_embeddings=True), texts)
-    cosine = (ours * theirs).sum(axis=1)
-    print(f"{name}, {len(texts):,} texts")
-    print(f"  a second:     {our_rate:6,.0f} beside {rate:4,.0f} ({our_rate / rate:.1f}×)")
-    print(f"  a CPU second: {our_cpu_rate:6,.0f} beside {cpu_rate:4,.0f} ({our_cpu_rate / cpu_rate:.1f}×)")
-    print(
-        f"  cosine: mean {cosine.mean():.4f}, least {cosine.min():.4f}, {(cosine >= 0.99).mean():.1%} ≥ 0.99"
-    )
+    theirs, their_rate = run(lambda batch: peer.encode(batch, normalize_embeddings=True), texts)
+    return our_rate, their_rate, (ours * theirs).sum(axis=1)
 
 
 def main():
-    english = [row["text"] for row in rows("queries_scale.jsonl")[:3000]]
-    chinese = list(dict.fromkeys(pair["a"] for pair in rows("pairs_lcqmc.jsonl")))[:1500]
-    usual = {ENGLISH: english, MULTILINGUAL: chinese, OTHER_ARCHITECTURE: english[:500]}
-    for name, texts in (usual | dict.fromkeys(sys.argv[1:], english[:500])).items():
-        compare(name, texts)
+    for name in sys.argv[1:] or MODELS:
+        ours, theirs, cosine = measure(name)
+        print(name)
+        for unit, own, peer in zip(("second", "CPU second"), ours, theirs, strict=True):
+            print(f"  texts a {unit}: {own:,.0f} beside {peer:,.0f} ({own / peer:.1f}×)")
+        print(
+            f"  cosine: mean {cosine.mean():.4f}, least {cosine.min():.4f}, {(cosine >= 0.99).mean():.2%} ≥ 0.99"
+        )
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ class Vocabulary:
         tokenizer, weights = files.path("tokenizer.json"), files.path("model.safetensors")
         if not (tokenizer and weights):
             raise files.unavailable(FileNotFoundError("it has no tokenizer.json or no model.safetensors"))
-        self.weights = _map_weights(weights)
+        self.weights = map_weights(weights)
         self._table = self.weights["embeddings.word_embeddings.weight"]
         self.size: int = self._table.shape[0]
         self.width: int = self._table.shape[1]
@@ -55,11 +55,11 @@ class Vocabulary:
     @cached_property
     def unknown(self) -> int:
         """The id that stands for whatever the model cannot read."""
-        return int(self._tokenizer.token_to_id("[UNK]") or self._tokenizer.token_to_id("<unk>"))
+        return self._tokenizer.token_to_id("[UNK]") or self._tokenizer.token_to_id("<unk>") or 0
 
     @cached_property
     def _first_word(self) -> int:
-        return int(self._tokenizer.token_to_id("the")) if self._tokenizer.token_to_id("##s") else self.size
+        return (self._tokenizer.token_to_id("##s") and self._tokenizer.token_to_id("the")) or self.size
 
     @cached_property
     def centre(self) -> NDArray[np.float32]:
@@ -67,7 +67,7 @@ class Vocabulary:
         return np.asarray(self.rows(np.arange(2000, min(self.size, 30_000), 7)).mean(axis=0))
 
     def rows(self, ids: NDArray[Any]) -> NDArray[np.float32]:
-        return self._table[ids].astype(np.float32, copy=False)
+        return np.asarray(self._table[ids], np.float32)
 
 
 def encodable(text: str) -> str:
@@ -80,7 +80,7 @@ def load_vocabulary(name: str) -> Vocabulary:
     return Vocabulary(ModelFiles(name))
 
 
-def _map_weights(path: Path) -> Weights:
+def map_weights(path: Path) -> Weights:
     """The tensors of a safetensors file, mapped, since most of a multilingual table is never read."""
     data = np.asarray(np.memmap(path, np.uint8, "r"))
     start = 8 + int.from_bytes(data[:8].tobytes(), "little")

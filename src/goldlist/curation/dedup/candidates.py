@@ -113,7 +113,7 @@ def _bounded(rows: Ints, sketches: Vectors) -> list[Ints]:
     """Halve a huge cell along the direction in which it varies most, so that time stays near linear."""
     if len(rows) <= _LARGEST_CELL:
         return [rows]
-    sample = sketches[rows[:: len(rows) // 1000]]
+    sample = sketches[rows[:: len(rows) // 1000 + 1]]
     direction = np.linalg.eigh(np.cov(sample.T))[1][:, -1].astype(np.float32)
     halves = np.array_split(rows[np.argsort(sketches[rows] @ direction, kind="stable")], 2)
     return [part for half in halves for part in _bounded(np.sort(half), sketches)]
@@ -127,7 +127,7 @@ def _numbered(values: Sequence[Hashable]) -> Ints:
 
 def _distinct(values: Ints) -> Ints:
     values = np.sort(values)
-    return values[np.diff(values, prepend=-1) != 0]
+    return values.compress(np.diff(values, prepend=-1) != 0)
 
 
 def _place_in_run(ascending: Ints) -> Ints:

@@ -7,6 +7,7 @@ from pathlib import Path
 from goldlist.config.dedup import DedupSettings
 from goldlist.curation.dedup.agreement import Details
 from goldlist.curation.dedup.duplicates import Search, find_duplicates
+from goldlist.errors import InputError
 from goldlist.records.case import Case, Rejection, Source
 
 PRIORITY: tuple[Source, ...] = ("reflow", "expert", "log", "synthetic")
@@ -97,7 +98,9 @@ def dedup_cases(
     for case, duplicate in zip(ranked, found, strict=True):
         match = duplicate and Match(kept[ranked[duplicate.of].id], duplicate.similarity, duplicate.conflict)
         if case.id in kept and not (match and match.case.id == case.id):
-            match = Match(kept[case.id], 1.0, conflict=match is None or match.conflict)
+            if not match:
+                raise InputError(f"Two different questions have the id {case.id}. Give one another id.")
+            match = Match(kept[case.id], match.similarity, match.conflict)
         protected = case.id in approved or case.source == "reflow"
         if match and (case.id in kept or not (match.conflict or protected)):
             result.rejections.append(match.rejection(case))

@@ -71,7 +71,8 @@ def split(text: str) -> list[str]:
         tokens = plain.split()
     else:
         tokens = _TOKEN.findall(_ORDINAL.sub("", folded))
-    return [word for word in map(_usual, tokens) if word not in known.FILLERS]
+    words = [word for word in map(_usual, tokens) if word not in known.FILLERS]
+    return " ".join(words).strip(", ").split() if "," in folded else words
 
 
 def _protect(match: re.Match[str]) -> str:

@@ -8,12 +8,18 @@ from typing import NamedTuple
 from goldlist.curation.dedup import wordlists as known
 from goldlist.curation.dedup.question import Question, is_number
 
-_ALTERNATIVES: dict[str, list[tuple[int, int]]] = defaultdict(list)
-for _group, _members in enumerate(known.ALTERNATIVES):
-    for _member, _spellings in enumerate(_members):
-        for _word in _spellings:
-            _ALTERNATIVES[known.stem(_word)].append((_group, _member))
 
+def _index_alternatives() -> dict[str, list[tuple[int, int]]]:
+    """For each stem, its groups and which member of each it is."""
+    index = defaultdict(list)
+    for group, members in enumerate(known.ALTERNATIVES):
+        for member, spellings in enumerate(members):
+            for word in spellings:
+                index[known.stem(word)].append((group, member))
+    return index
+
+
+_ALTERNATIVES = _index_alternatives()
 _HAVE_ALTERNATIVES = frozenset(_ALTERNATIVES)
 _PREFIXES = {("", prefix) for prefix in known.OPPOSING_PREFIXES} | {
     (one, other)

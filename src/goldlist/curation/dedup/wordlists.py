@@ -60,9 +60,9 @@ FUNCTION_WORDS = (
     FILLERS
     | CONJUNCTIONS
     | _set("""
-        is was be do did have had can could should would will shall may might must i my mine we us our you your he him his
-        she her it its they them their this that these those there here some any what which
-        who whose when
+        is was be do did have had can could should would will shall may might must i my mine we us our
+        you your he him his she her it its they them their this that these those there here some any
+        what which who whose when
         where why how of in on at to for from by with about as so if then than but also just very really one
         anyone someone anybody somebody something anything ever way ways get go not no
         的 了 是 在 有 我 你 他 她 它 们 这 那 个 些 一 都 也 就 还 才 要 会 想 把 被 给 对 啊 吗 可以 该
@@ -127,7 +127,7 @@ ALTERNATIVES = _groups("""
     front back; all some only
     january/jan february/feb march april may_ june july august september/sept october november december/dec
     monday tuesday wednesday thursday friday saturday sunday; weekday weekend; today tomorrow yesterday
-    second minute hour/hourly day/daily week/weekly month/monthly quarter/quarterly year/yearly/annual/annually
+    second minute hour/hourly day/daily week/weekly month/monthly quarter/quarterly year/yearly/annual
     morning afternoon evening night; spring summer autumn/fall winter
     red green blue yellow black white grey/gray orange purple pink brown silver gold
     windows mac/macos/macbook linux/ubuntu android ios/iphone ipad; kb mb gb tb; mg g/gram kg lb/pound

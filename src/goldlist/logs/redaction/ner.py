@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from goldlist.embedding.bert import open_session
 from goldlist.embedding.files import ModelFiles
-from goldlist.embedding.vocabulary import _map_weights
+from goldlist.embedding.vocabulary import map_weights
 from goldlist.errors import InputError
 from goldlist.local.runtime import fetch
 
@@ -65,8 +66,6 @@ class Tagger:
 
     @cached_property
     def _model(self) -> tuple[Any, ...]:
-        import onnxruntime
-
         from goldlist.embedding.graph import bert_graph
 
         weights = _Weights(self._folder / "model.safetensors")
@@ -75,15 +74,10 @@ class Tagger:
             "num_attention_heads": self._config.get("n_heads"),
             **self._config,
         }
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         with tempfile.TemporaryDirectory() as scratch:  # Given bytes, the runtime would keep them.
             graph = Path(scratch) / "tagger.onnx"
             graph.write_bytes(bert_graph(weights, config))
-            session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+            session = open_session(graph)
         needed = ("embeddings.word_embeddings.weight", "classifier.weight", "classifier.bias")
         return session, *(weights[name] for name in needed)
 
@@ -93,12 +87,12 @@ class _Weights(dict[str, Any]):
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._names = {_bert_name(name): name for name in _map_weights(path)}
+        self._names = {_bert_name(name): name for name in map_weights(path)}
 
     def __missing__(self, name: str) -> Any:
         if name not in self._names and "token_type" in name:  # DistilBERT has none.
             return np.zeros((1, 1), np.float32)
-        return _map_weights(self._path)[self._names[name]]
+        return map_weights(self._path)[self._names[name]]
 
 
 @cache
