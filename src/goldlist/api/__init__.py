@@ -15,6 +15,7 @@ from goldlist.workflows import (
     calibrate,
     coverage,
     documents,
+    elastic_pull,
     elastic_push,
     elastic_workflow,
     export,
@@ -99,7 +100,7 @@ class Project(Workspace):
 
     elastic_scores = blocking(elastic_push.elastic_scores)
     elastic_push = blocking(elastic_push.elastic_push)
-    elastic_pull = blocking(elastic_workflow.elastic_pull)
+    elastic_pull = blocking(elastic_pull.elastic_pull)
     elastic_workflow = blocking(elastic_workflow.elastic_workflow)
 
 
