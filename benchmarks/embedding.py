@@ -45,9 +45,8 @@ def main():
         print(name)
         for unit, own, peer in zip(("second", "CPU second"), ours, theirs, strict=True):
             print(f"  texts a {unit}: {own:,.0f} beside {peer:,.0f} ({own / peer:.1f}×)")
-        print(
-            f"  cosine: mean {cosine.mean():.4f}, least {cosine.min():.4f}, {(cosine >= 0.99).mean():.2%} ≥ 0.99"
-        )
+        print(f"  cosine: mean {cosine.mean():.4f}, least {cosine.min():.4f}")
+        print(f"  at least 0.99: {(cosine >= 0.99).mean():.2%}")
 
 
 if __name__ == "__main__":

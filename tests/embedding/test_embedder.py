@@ -68,7 +68,8 @@ def test_a_damaged_cache_is_named(tmp_path):
 def test_a_downloaded_model_needs_neither_torch_nor_the_network():
     load_embedder("auto", ["en"]).encode(["fetch the model"])
     script = (
-        "import socket, sys; socket.socket.connect = socket.getaddrinfo = lambda *a, **k: sys.exit('network');"
+        "import socket, sys;"
+        "socket.socket.connect = socket.getaddrinfo = lambda *a, **k: sys.exit('network');"
         "from goldlist.embedding import general, load_embedder; general.has_gpu = lambda: False;"
         "print(load_embedder('auto', ['en']).encode(['hi']).shape, 'torch' in sys.modules)"
     )
@@ -77,7 +78,7 @@ def test_a_downloaded_model_needs_neither_torch_nor_the_network():
 
 
 def test_a_folder_that_does_not_exist_is_named(tmp_path):
-    with pytest.raises(InputError, match="Cannot load the embedding model .*missing"):
+    with pytest.raises(InputError, match=r"Cannot load the embedding model .*missing"):
         load_embedder(str(tmp_path / "missing"), []).encode(["hello"])
 
 

@@ -59,9 +59,10 @@ def test_conflicting_answers_stay_unless_answers_are_ignored(dedup):
     assert dedup(rows, "--questions-only")["kept"] == 1
 
 
-def test_the_better_source_stays_and_counts_add_up(dedup):
+@pytest.mark.parametrize("count", ["1200", "1,200", "1\u202f200", "1.2E+03"])
+def test_the_better_source_stays_and_counts_add_up(dedup, count):
     rows = [
-        {"question": RESET, "source": "log", "count": "1,200"},
+        {"question": RESET, "source": "log", "count": count},
         {"question": REWORDED, "source": "expert", "count": "3"},
     ]
     dedup(rows, name="in.csv")

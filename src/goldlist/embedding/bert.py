@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,7 @@ def threads() -> int:
     return max(1, int(asked)) if asked.isdigit() else available
 
 
-def open_session(graph: bytes) -> Any:
+def open_session(graph: bytes | Path) -> Any:
     """Runs a graph from `bert_graph` on the calling thread alone."""
     import onnxruntime
 

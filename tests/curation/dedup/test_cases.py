@@ -41,12 +41,24 @@ def relation(one, other):
         ({"answer": "五个工作日"}, {"answer": "需要5个工作日"}, "same"),
         ({"answer": "5 days"}, {"outcome": "abstain"}, "conflict"),
         ({"tool_calls": [ToolCall(name="a")]}, {"tool_calls": [ToolCall(name="b")]}, "conflict"),
-        ({"answer": "5 days", "evidence": quoted("a")}, {"answer": "9 days", "evidence": quoted("b")}, "conflict"),
-        ({"answer": "Ask the bank", "evidence": quoted("a")}, {"answer": "Instant", "evidence": quoted("b")}, "different"),
-        ({"answer": "5 days", "evidence": quoted("a")}, {"answer": "5 days", "evidence": quoted("b")}, "same"),
+        (
+            {"answer": "5 days", "evidence": quoted("a")},
+            {"answer": "9 days", "evidence": quoted("b")},
+            "conflict",
+        ),
+        (
+            {"answer": "Ask the bank", "evidence": quoted("a")},
+            {"answer": "Instant", "evidence": quoted("b")},
+            "different",
+        ),
+        (
+            {"answer": "5 days", "evidence": quoted("a")},
+            {"answer": "5 days", "evidence": quoted("b")},
+            "same",
+        ),
         ({}, {"question": ASKED, "history": [Turn(role="user", content="I paid by card")]}, "different"),
     ],
-)  # fmt: skip
+)
 def test_what_is_expected_decides_between_duplicate_conflict_and_new(one, other, expected):
     assert relation(one, other) == expected
 
@@ -68,8 +80,13 @@ def test_twenty_candidates_with_two_questions_count_as_two():
 
 @pytest.mark.parametrize(
     ("sources", "approved", "winner"),
-    [(("synthetic", "log"), (), 1), (("log", "expert"), (), 1), (("expert", "synthetic"), (1,), 1), (("log", "log"), (), 0)],
-)  # fmt: skip
+    [
+        (("synthetic", "log"), (), 1),
+        (("log", "expert"), (), 1),
+        (("expert", "synthetic"), (1,), 1),
+        (("log", "log"), (), 0),
+    ],
+)
 def test_approved_beats_expert_beats_log_beats_synthetic(sources, approved, winner):
     cases = [
         Case(question=text, source=source) for text, source in zip((ASKED, REWORDED), sources, strict=True)

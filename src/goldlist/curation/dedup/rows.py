@@ -1,5 +1,6 @@
 """Reads from a table of any shape what deduplication compares."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +14,7 @@ from goldlist.records.base import digest
 from goldlist.tables import BadRow, Columns, Row, read_rows
 from goldlist.tables.columns import as_flag, as_list, as_text, at
 from goldlist.tables.names import NAMES
+from goldlist.text import fold
 
 _FIELDS = {
     "question": (*NAMES["question"], *NAMES["text"], "instruction"),
@@ -23,6 +25,7 @@ _FIELDS = {
     **{name: (name,) for name in ("source", "outcome", "evidence", "tool_calls", "weight", "approved")},
 }
 _EXPECTED = frozenset(["answer", "outcome", "evidence", "tool_calls"])
+_GROUPED = re.compile(r"\d{1,3}(?:[.,' ]\d{3})+")
 _PLAIN = Details()
 _UNRANKED = len(PRIORITY)
 
@@ -57,9 +60,9 @@ class Sheet:
         if text is None:
             return 1.0 if name == "count" else 0.0
         # A count is whole, so a comma or a point before three digits only groups them.
-        groups = text.replace(".", ",").replace(" ", ",").split(",")
-        grouped = name == "count" and all(len(group) == 3 for group in groups[1:])
-        if (amount := payloads.number("".join(groups) if grouped else text)) is None:
+        text = fold(text).replace("e+", "e")
+        grouped = name == "count" and _GROUPED.fullmatch(text)
+        if (amount := payloads.number(re.sub(r"\D", "", text) if grouped else text)) is None:
             raise BadRow(row.place, f"the {name} is not a number, so it cannot be added to its duplicate's.")
         return amount
 
