@@ -126,6 +126,6 @@ def test_traffic_without_a_case_is_not_called_represented(tmp_path):
         tmp_path / "log.jsonl", ["Question about 0"] * 6 + ["Question about 1"] * 3 + ["Question about 2"]
     )
     cases, summary = assign_weights([*draw(log, 5, 0)[1:], Case(question="Written by an expert", weight=9)])
-    assert [case.weight for case in cases] == [7.5, 2.5, 0]
-    assert (summary.represented, summary.effective_size) == (0.4, 1.6)
+    assert [case.weight for case in cases] == pytest.approx([7.86, 2.14, 0], abs=0.01)
+    assert (summary.represented, summary.effective_size) == (0.4, 1.5)
     assert assign_weights(cases[2:])[1] is None

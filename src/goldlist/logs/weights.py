@@ -69,9 +69,15 @@ def _within_sample(held: Held, sample: Sample) -> Iterator[tuple[int, Draw, floa
             # A small stratum is the likeliest to lose all its cases, so those that are left make up for it.
             weight = share / (1 - absent**draw.stratum_size)
             found.append((position, draw, weight, draw.portion if draw.stratum == HEAD else share))
-    scale = sample.queries / sum(weight for _, _, weight, _ in found)
+    # A heavy case swells the total that it is divided by, so on average it would get too little.
+    of_case: dict[int, float] = defaultdict(float)
+    for position, _, weight, _ in found:
+        of_case[position] += weight
+    total = sum(of_case.values())
+    lift = {position: 1 / (1 - absent * weight / total) for position, weight in of_case.items()}
+    scale = sample.queries / sum(weight * lift[position] for position, weight in of_case.items())
     for position, draw, weight, covered in found:
-        yield position, draw, weight * scale, covered
+        yield position, draw, weight * lift[position] * scale, covered
 
 
 def _saw(sample: Sample, draw: Draw) -> bool:
