@@ -50,6 +50,9 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 _LOOKALIKE = re.compile(
     r"\b(?:(?<=[a-z] )(?:A|S|US|IT|WHO|May)(?![\w.'’]\w|\w)|[A-Za-z](?:\.[A-Za-z])+\b\.?)", re.ASCII
 )
+_COURTESY = re.compile(
+    r"^(?:hi|hello|hey)\b[,!. ]+|,[ ]?please(?=[?.!]*$)|(?<=[?.!]) thanks[.!]*$", re.IGNORECASE
+)
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
 
 
@@ -57,6 +60,11 @@ def same_text(text: str) -> str:
     """Equal for texts that differ only in case, character width, spacing or the mark at their end."""
     folded = fold(text)
     return _CLOSING.sub("", folded) if folded[-1:] in "?.!。" else folded
+
+
+def without_courtesies(text: str) -> str:
+    """A greeting or thanks would move the model's vector as much as a change of subject."""
+    return _COURTESY.sub("", text) or text
 
 
 def split(text: str) -> list[str]:

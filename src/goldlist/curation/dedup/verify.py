@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from goldlist.curation.dedup import features
 from goldlist.curation.dedup.candidates import NARROW
-from goldlist.curation.dedup.question import parse
+from goldlist.curation.dedup.question import parse, without_courtesies
 from goldlist.curation.dedup.rules import roles_swapped, words_differ
 from goldlist.curation.dedup.scorer import Columns, load_scorer
 from goldlist.embedding import ENGLISH, MULTILINGUAL, Vectors, load_embedder, unit
@@ -114,7 +114,7 @@ def model_features(language: str, pairs: Sequence[TextPair], cache: Path | None 
         for word in features.lacking_words(question, questions[side ^ 1])
     ]
     embedder = load_embedder(MODELS[language], [language], cache)
-    vectors = embedder.encode([*texts, *(word for _, word in own)])
+    vectors = embedder.encode([*map(without_courtesies, texts), *(word for _, word in own)])
     ones, others = vectors[: len(texts) : 2], vectors[1 : len(texts) : 2]
     similarity = np.einsum("ij,ij->i", ones, others)
     sides = np.array([side for side, _ in own], np.int64)
