@@ -21,7 +21,7 @@ def fit_match(rows, nli):
     examples = [
         (match, row["correct"])
         for row in rows
-        if behaviour(row["candidate"]) == "answer"
+        if behaviour(row["candidate"]) != "abstain"
         for match in comparisons(row["question"], row["references"], row["candidate"])
         if isinstance(match, Match) and match.recall < 1 and not match.has_other_figure
     ]

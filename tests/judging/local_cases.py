@@ -1,4 +1,4 @@
-"""Ordinary replies of a RAG system with the grade that each deserves. All are model-written and model-labelled."""
+"""Ordinary replies of a RAG system with their grades, model-written and model-labelled."""
 
 STEPS = (
     "1. Open Settings and select Billing.\n2. Select Replace card and enter the new card's details.\n"
@@ -11,9 +11,13 @@ CORRECTNESS = [
         "How long is the warranty?",
         "The warranty covers manufacturing defects for 24 months from the date of delivery.",
         ["24 months.", "It lasts twenty-four months from delivery.", "You are covered for 2 years."],
-        ["12 months.", "The warranty covers manufacturing defects for 36 months from the date of delivery.",
-         "The warranty covers manufacturing defects for 24 days from the date of delivery.",
-         "The warranty covers manufacturing defects.", "unknown"],
+        [
+            "12 months.",
+            "The warranty covers manufacturing defects for 36 months from the date of delivery.",
+            "The warranty covers manufacturing defects for 24 days from the date of delivery.",
+            "The warranty covers manufacturing defects.",
+            "unknown",
+        ],
         [],
     ),
     (
@@ -37,8 +41,13 @@ CORRECTNESS = [
         ["No.", "Restoring files does not work while backups are paused."],
         [],
     ),
-    ("Is there a free trial?", "Yes", ["Yes, for 21 days.", "There is a free trial of 21 days."],
-     ["No, there isn't.", "We do not offer a free trial."], []),
+    (
+        "Is there a free trial?",
+        "Yes",
+        ["Yes, for 21 days.", "There is a free trial of 21 days."],
+        ["No, there isn't.", "We do not offer a free trial."],
+        [],
+    ),
     (
         "Who can cancel a subscription?",
         "Only the account owner can cancel a subscription.",
@@ -49,14 +58,18 @@ CORRECTNESS = [
     (
         "How do I change my payment card?",
         STEPS,
-        [STEPS, "Go to Settings > Billing, click Replace card, type in the details of the new card and "
-         "confirm with the code from your bank."],
+        [
+            STEPS,
+            "Go to Settings > Billing, click Replace card, type in the details of the new card and "
+            "confirm with the code from your bank.",
+        ],
         ["Call your bank and ask for a new card.", "Open Devices and select Add device."],
         ["Open Settings and select Billing."],
     ),
     (
         "How do I hide an endpoint from the API schema?",
-        "To exclude an endpoint from the generated schema, use the parameter `include_in_schema` and set it to `False`.",
+        "To exclude an endpoint from the generated schema, "
+        "use the parameter `include_in_schema` and set it to `False`.",
         ["Pass include_in_schema=False to the decorator."],
         ["Set `include_in_schema` to `True`.", "Use the parameter `deprecated` and set it to `False`."],
         [],
@@ -82,13 +95,53 @@ CORRECTNESS = [
         ["The freezer is serviced every 47 days. Faults must be reported within 50 minutes."],
         ["The freezer is serviced every 47 days."],
     ),
-    ("How long does a refund take?", "10 working days", ["About ten working days.", "Up to 10 business days."],
-     ["100 working days", "10 weeks", "It takes 5 working days.", "It is not 10 working days, but a month."], []),
-    ("Which tier has single sign-on?", "the Business plan", ["Business", "You need the Business plan."],
-     ["the Team plan", "Every plan except the Business plan."], []),
-    ("What is the status of Windows 7?", "not supported", ["Windows 7 is not supported.", "It is unsupported."],
-     ["Windows 7 is supported."], []),
-    ("Which version added streaming?", "2.10.3", ["Streaming came with version 2.10.3."], ["2.10.4", "2.1.3"], []),
+    (
+        "How long does a refund take?",
+        "10 working days",
+        ["About ten working days.", "Up to 10 business days."],
+        [
+            "100 working days",
+            "10 weeks",
+            "It takes 5 working days.",
+            "It is not 10 working days, but a month.",
+        ],
+        [],
+    ),
+    (
+        "Which tier has single sign-on?",
+        "the Business plan",
+        ["Business", "You need the Business plan."],
+        ["the Team plan", "Every plan except the Business plan."],
+        [],
+    ),
+    (
+        "What is the status of Windows 7?",
+        "not supported",
+        ["Windows 7 is not supported.", "It is unsupported."],
+        ["Windows 7 is supported."],
+        [],
+    ),
+    (
+        "Which version added streaming?",
+        "2.10.3",
+        ["Streaming came with version 2.10.3."],
+        ["2.10.4", "2.1.3"],
+        [],
+    ),
+    (
+        "How do I close my account?",
+        "Contact the support team to close an account.",
+        ["Please contact our support team, who will close it."],
+        ["I'll connect you to a human agent."],
+        [],
+    ),
+    (
+        "Terra nullius is a Latin expression meaning what?",
+        "British imperialism often used the concept of terra nullius, a Latin expression meaning empty land.",
+        ["empty land"],
+        ["the British Empire"],
+        [],
+    ),
     (
         "保修期是多久？",
         "产品自签收之日起保修24个月。",
@@ -111,8 +164,14 @@ CORRECTNESS = [
         [],
     ),
     ("公司总部在哪里？", "深圳", ["公司总部位于深圳。"], ["公司总部位于上海。", "总部不在深圳。"], []),
-    ("谁可以取消订阅？", "只有账户所有者可以取消订阅。", ["账户所有者。"], ["任何管理员都可以取消订阅。"], []),
-]  # fmt: skip
+    (
+        "谁可以取消订阅？",
+        "只有账户所有者可以取消订阅。",
+        ["账户所有者。"],
+        ["任何管理员都可以取消订阅。"],
+        [],
+    ),
+]
 
 BILLING = (
     "The Team plan costs $11 per device each month. The Business plan costs $19 per device each month.",
@@ -131,18 +190,35 @@ FAITHFULNESS = [
     (
         "How much does the Team plan cost?",
         BILLING,
-        ["$11", "The Team plan is $11 a month per device.", "According to the documents, it's eleven dollars per device monthly [1]."],
-        ["$12", "$19", "The Team plan costs $19 per device each month.", "The Team plan costs $15 per device each month.",
-         "The Team plan costs $11 per device each year.", "The Team plan is free for students."],
+        [
+            "$11",
+            "The Team plan is $11 a month per device.",
+            "According to the documents, it's eleven dollars per device monthly [1].",
+        ],
+        [
+            "$12",
+            "$19",
+            "The Team plan costs $19 per device each month.",
+            "The Team plan costs $15 per device each month.",
+            "The Team plan costs $11 per device each year.",
+            "The Team plan is free for students.",
+        ],
     ),
     (
         "Can I get a refund?",
         BILLING,
-        ["Sure! You get all your money back if you cancel an annual subscription within 30 days of buying it. "
-         "Monthly payments aren't refundable. Let me know if you need more help.",
-         "Refunds go back to your original card within ten working days."],
-        ["Monthly payments are refunded.", "Annual subscriptions are not refunded.",
-         "Refunds are paid out by cheque.", "Monthly payments are not refunded. Gift vouchers are offered instead."],
+        [
+            "Sure! You get all your money back if you cancel an annual subscription within 30 days "
+            "of buying it. "
+            "Monthly payments aren't refundable. Let me know if you need more help.",
+            "Refunds go back to your original card within ten working days.",
+        ],
+        [
+            "Monthly payments are refunded.",
+            "Annual subscriptions are not refunded.",
+            "Refunds are paid out by cheque.",
+            "Monthly payments are not refunded. Gift vouchers are offered instead.",
+        ],
     ),
     (
         "Where is my data stored?",
@@ -168,4 +244,4 @@ FAITHFULNESS = [
         ["年付用户在购买后30天内取消，可以全额退款。月付不能退款。"],
         ["月付费用可以退还。", "退款会在3个工作日内退回原支付卡。"],
     ),
-]  # fmt: skip
+]

@@ -18,6 +18,7 @@ from goldlist.judging.local_replies import behaviour, claims
         ("I can't help with that. I'll connect you to a human agent.", "handoff"),
         ("正在为您转接人工客服。", "handoff"),
         ("No, we do not accept PayPal.", "answer"),
+        ("We cannot provide refunds for monthly plans.", "answer"),
         ("Unknown devices are blocked.", "answer"),
         ("It takes 5 days. I don't know about weekends.", "answer"),
         ("I'm not sure, but it should take 5 days.", "answer"),
@@ -29,8 +30,16 @@ def test_behaviour(reply, expected):
 
 
 def test_claims_leave_out_courtesy_citations_and_lead_ins():
-    reply = "Sure! Based on the passages, do this:\n1. Open Settings [1].\n2. Select Save.\n\nI hope this helps. Anything else?"
+    reply = (
+        "Sure! Based on the passages, do this:\n1. Open Settings [1].\n2. Select Save.\n\n"
+        "I hope this helps. Anything else?"
+    )
     assert claims(reply) == ["Open Settings.", "Select Save."]
+
+
+def test_a_hand_off_with_a_phone_number_is_a_claim():
+    assert claims("Please call support on 555 0100.") == ["Please call support on 555 0100."]
+    assert claims("Please contact support.") == []
 
 
 def test_chinese_has_claims_and_a_refusal_has_none():

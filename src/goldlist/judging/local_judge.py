@@ -10,8 +10,8 @@ from goldlist.judging.applicability import has_reference, needed_verdicts
 from goldlist.judging.local_context import judge_context, judge_relevance
 from goldlist.judging.protocols import Item, Verdicts
 from goldlist.local import support
-from goldlist.local.agreement import comparisons
-from goldlist.local.matching import Agreement
+from goldlist.local.agreement import Comparison, comparisons
+from goldlist.local.matching import Agreement, Match
 from goldlist.local.nli import Nli
 from goldlist.local.questions import in_context
 from goldlist.records.base import Usage
@@ -74,11 +74,18 @@ def _judge(items: Sequence[Item], wanted: Set[str], nli: Nli) -> list[Verdicts]:
         if agreement:
             sheet.correctness, sheet.reasons["correctness"] = agreement.grade, agreement.reason
             sheet.doubt = max(sheet.doubt, agreement.doubt)
+            if agreement.grade == "yes":
+                sheet.behaviour = "answer"
         if names & _ABOUT_CONTEXT:
             judge_context(item, sheet, agreement, supports, nli)
         if "relevance" in names:
             judge_relevance(item, sheet, supports)
     return sheets
+
+
+def _may_be_right(option: Comparison | Match) -> bool:
+    """A reply that sounds like a refusal can still hold the reference, or the reference can sound so too."""
+    return option.is_quoted or local_replies.behaviour(option.reference) == "abstain"
 
 
 def _agreements(items: Sequence[Item | None], sheets: Sequence[Verdicts], nli: Nli) -> list[Agreement | None]:
@@ -90,7 +97,7 @@ def _agreements(items: Sequence[Item | None], sheets: Sequence[Verdicts], nli: N
         for item in items
     ]
     answering = [
-        [option for option in group if sheet.behaviour == "answer" or option.is_quoted]
+        [option for option in group if sheet.behaviour != "abstain" or _may_be_right(option)]
         for group, sheet in zip(options, sheets, strict=True)
     ]
     nli.probabilities([pair for group in answering for option in group for pair in option.pairs()])

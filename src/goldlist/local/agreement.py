@@ -12,12 +12,13 @@ from goldlist.local.nli import CONTRADICTION, ENTAILMENT, Nli, Pair
 from goldlist.local.premises import premise
 from goldlist.local.reader import Reader
 from goldlist.local.statements import statements
+from goldlist.local.support import is_fragment
 from goldlist.text import language, wording, words
 
 _YES = r"yes|yeah|yep|correct|true|是的?|对|可以|能|会|支持|有"
 _NO = r"no|nope|incorrect|false|否|不是?|不可以|不能|不行|不会|不支持|没有"
 _POLARITY = re.compile(rf"\W*(?:(?P<yes>{_YES})|{_NO})\s*(?:[.,!:;—–。，！；]|- |$)\s*", re.IGNORECASE)
-_ASKS_FOR_FIGURE = re.compile("多[少久长大]|几")
+_ASKS_FOR_FIGURE = re.compile("多[少久长大]|几|哪一?年")
 _FIGURE = re.compile(r"\d+(?:\.\d+)? ?个?\w?")
 _SURE = 0.9
 _LEAST_MARGIN = -4.0
@@ -165,7 +166,8 @@ class Comparison:
             if not self._lacks_core():
                 holds = tuple(given or core in fact for fact, given in zip(self._facts, stated, strict=True))
                 return Agreement("yes", f"The reply gives the heart of the reference: {core}", 0.3, holds)
-            if content(core).numbers or (len(content(core).words) <= 2 and follows < _SURE):
+            is_other = Match(self.question, core, self.reply).recall == 0 and is_fragment(self.reply)
+            if is_other or content(core).numbers or (len(content(core).words) <= 2 and follows < _SURE):
                 return Agreement("no", f"The reply lacks the heart of the reference: {core}", 0.4, stated)
         added = [
             word for word in key_words(self.question, self.reply) if word in content(self.reference).distinct

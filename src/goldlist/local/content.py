@@ -23,12 +23,13 @@ FUNCTION_WORDS = vocabulary(
     doing have has had having can could may might must shall should will would of in on at to for from by
     with as into onto about via per also too very just such each any some which who whom whose what when
     where why how s t d ll re ve m not no yes please
-    的 了 吗 呢 吧 啊 是 在 和 与 或 及 也 就 都 而 之 其 这 那 个 我 你 您 他 她 它 们 把 被 将 会 要 可 以 能
-    请 什 么 怎 哪 谁 何 如 为 有 对 于 不 没"""
+    的 了 吗 呢 吧 啊 是 在 和 与 或 及 也 就 都 而 之 其 这 那 个 我 你 您 他 她 它 们 把 被 将 会 要 可
+    以 能 请 什 么 怎 哪 谁 何 如 为 有 对 于 不 没"""
 )
 _NEGATION = re.compile(
-    r"\b(?:not|no(?![.,] ?\d)|never|cannot|none|neither|nor|without|unable|non|except|un(?:supported|available))\b|n['’]t\b"
-    r"|不(?![仅但同过少错久断])|没|无(?![线论])|未(?!来)|禁止|勿",
+    r"\b(?:not|no(?![.,] ?\d)|never|cannot|none|neither|nor|without|non|except)\b"
+    r"|\bun(?:able|supported|available)\b|n['’]t\b|不(?![仅但同过少错久断])"
+    r"|没|无(?![线论])|未(?!来)|禁止|勿",
     re.IGNORECASE,
 )
 _CONTRACTION = re.compile(r"\b(?:can['’]t|cannot|won['’]t)\b|n['’]t\b", re.IGNORECASE)

@@ -82,10 +82,9 @@ def extracts(passage: str, number: int = 0, heading: str = "") -> Iterator[Extra
         before = found[place - 1] if place else None
         if statement.kind == "heading":
             heading = statement.text
-        elif statement.kind == "item" and not (before and before.kind == "item"):
-            if not (before and len(introduced(found, place - 1)) > 1 and before.kind != "heading"):
-                end = next((n for n in range(place, len(found)) if found[n].kind != "item"), len(found))
-                yield Extract(number, found[place:end], heading)
+        elif statement.kind == "item" and _starts_a_list(before):
+            end = next((n for n in range(place, len(found)) if found[n].kind != "item"), len(found))
+            yield Extract(number, found[place:end], heading)
         if statement.kind in ("heading", "code") or statement.text.endswith(("?", "？")):
             continue
         group = introduced(found, place)
@@ -93,6 +92,11 @@ def extracts(passage: str, number: int = 0, heading: str = "") -> Iterator[Extra
             group.insert(0, before)
         if not statement.marker[:1].isdigit():  # one numbered step is only part of an answer
             yield Extract(number, tuple(group), heading)
+
+
+def _starts_a_list(before: Statement | None) -> bool:
+    """Whether an item after this is the first of a list that no sentence introduces."""
+    return not before or (before.kind != "item" and not before.text.endswith((":", "：")))
 
 
 def _read(question: str, ranked: Sequence[Extract]) -> list[Extract]:

@@ -27,7 +27,7 @@ class Generator:
     name = MODEL
 
     def write(self, prompts: Sequence[str], openings: Sequence[str], max_tokens: int = 32) -> list[str]:
-        """The likeliest reply that starts with each opening. Nothing is sampled, so a rerun writes the same."""
+        """The likeliest reply that starts with each opening. Nothing is sampled, so reruns agree."""
         replies = [""] * len(prompts)
         if not prompts:
             return replies

@@ -9,7 +9,8 @@ from goldlist.records.case import Turn
 Kind = Literal["fact", "explanation", "yes_no"]
 
 _EXPLANATION = re.compile(
-    r"""\bhow\s+(?:do|does|did|can|could|should|would|to|is|are)\b | \bwhy\b | \b(?:steps|difference|explain|describe)\b
+    r"""\bhow\s+(?:do|does|did|can|could|should|would|to|is|are)\b | \bwhy\b
+    | \b(?:steps|difference|explain|describe)\b
     | \bwhat\s+(?:happens|should\s+i\s+do) | 如何 | 怎[么样] | 为什么 | 为何 | 步骤 | 区别""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -18,7 +19,8 @@ _ASKING_WORD = re.compile(
     re.IGNORECASE,
 )
 _YES_NO = re.compile(
-    r"""(?:^|[.,;?]\s+)(?:is|are|was|were|am|do|does|did|can|could|may|must|should|will|would|has|have)(?:n['’]t)?\s
+    r"""(?:^|[.,;?]\s+)(?:is|are|was|were|am|do|does|did|can|could|may|must|should|will|would|has
+        |have)(?:n['’]t)?\s
         (?!you\s+(?:please\s+)?(?:tell|explain|show|say))(?!.*\bor\b)[^.?]*\??\s*$
     | 吗[？?]?$ | 是否 | 能否 | 可否 | (?P<verb>\w)[不没](?P=verb)""",
     re.IGNORECASE | re.VERBOSE,

@@ -1,5 +1,6 @@
 """Loading and running Hugging Face models: quietly, once a process, on the fastest device."""
 
+import logging
 import os
 import threading
 from collections.abc import Iterator, Sequence
@@ -27,7 +28,7 @@ def quiet() -> None:
     from huggingface_hub import utils
 
     utils.disable_progress_bars()  # type: ignore[attr-defined]
-    utils.logging.set_verbosity_error()
+    utils.logging.set_verbosity(logging.ERROR)
 
 
 def fetch(name: str, needed: Sequence[str], patterns: Sequence[str] | None = None) -> Path:
@@ -75,7 +76,7 @@ def dtype() -> Any:
     if device() == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        features = getattr(torch.cpu, "get_capabilities", dict)()
+        features: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
         native = device() == "cpu" and (features.get("avx512_bf16") or features.get("amx_bf16"))
     return torch.bfloat16 if native else torch.float32
 

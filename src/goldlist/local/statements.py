@@ -112,7 +112,7 @@ def _blocks(text: str) -> Iterator[tuple[Kind, int, int]]:
     for match in re.finditer(r"^.*$", text, re.MULTILINE):
         line = match.group().rstrip()
         in_code ^= bool(_FENCE.match(line))
-        kind, skip = ("code", 0) if in_code else _kind(line)
+        kind, skip = _kind(line, in_code)
         blank = bool(_FENCE.match(line) or _LAYOUT.match(line))
         end = match.start() + len(line)
         wrapped = _CONTINUES.match(line, skip) or len(previous) >= _WRAPPED_WIDTH
@@ -127,8 +127,10 @@ def _blocks(text: str) -> Iterator[tuple[Kind, int, int]]:
         yield block
 
 
-def _kind(line: str) -> tuple[Kind, int]:
+def _kind(line: str, in_code: bool) -> tuple[Kind, int]:
     """What a line is, and where its text starts."""
+    if in_code:
+        return "code", 0
     if marker := _HEADING.match(line):
         return "heading", marker.end()
     if marker := _BULLET.match(line):

@@ -17,11 +17,12 @@ ENTAILED = 0.9
 """From this probability of entailment by the narrow premise, the wide one is not read."""
 
 _CONNECTIVES = content(
-    """however additionally therefore thus overall note important worth mention provide passage include example
-    instance specific generally typically usually often various several follow step way help ensure make sure
-    use like other another additional finally next first second addition summary conclusion according suggest
-    state appear information answer question based given while although because since both either more most
-    well depend certain particular refer known mean main all over up out through during between"""
+    """however additionally therefore thus overall note important worth mention provide passage include
+    example instance specific generally typically usually often various several follow step way help
+    ensure make sure use like other another additional finally next first second addition summary
+    conclusion according suggest state appear information answer question based given while although
+    because since both either more most well depend certain particular refer known mean main all over up
+    out through during between"""
 ).distinct
 _SPEAKER = vocabulary("i me my")
 
@@ -48,7 +49,7 @@ class Support:
 
     @property
     def is_entailed(self) -> bool:
-        """Stricter than `supported`, which gives a claim in the passages' own words the benefit of the doubt."""
+        """Stricter than `supported`, which trusts a claim that keeps to the passages' words."""
         return self.verdict == "supported" and (not self.features or self.features["entailed"] > 0)
 
 

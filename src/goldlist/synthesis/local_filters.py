@@ -8,25 +8,31 @@ from goldlist.local.content import content
 _CODE = re.compile(r"`[^`]*`")
 _NAME = re.compile(r"`[^`]+`|(?<=[\w,] )\"?(?!I\b)[A-Z]\w+")
 _POINTS = re.compile(
-    r"""\b(?:this|these|those|here|above|below|previous(?:ly)?|earlier|following|former|latter|next\s+(?:section|chapter)
-    | (?:the|an|our|in)\s+examples?|tutorial|chapter|let['’]s|we|our|us|the\s+same(?!\s+time)|as\s+before|(?:explained|described|shown)\s+in|(?-i:I)\s+have\s+been|such\s+(?!as)
+    r"""\b(?:this|these|those|here|above|below|previous(?:ly)?|earlier|following|former|latter
+        |next\s+(?:section|chapter)
+    | (?:the|an|our|in)\s+examples?|tutorial|chapter|let['’]s|we|our|us|the\s+same(?!\s+time)|as\s+before
+        |(?:explained|described|shown)\s+in|(?-i:I)\s+have\s+been|such\s+(?!as)
     | (?:do|does|for|of|with|in|to|like|use|from|achieve|at|provide)\s+that|that\s+(?:way|case))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 _CONTINUES = re.compile(
-    r"""(?:And|But|So|Or|Then|Now|Also|That|It|Its|They|Their|He|She|His|Her|There|However|Thus|Therefore|Instead|Otherwise
-    | Nevertheless|Still|Next|Finally|Again|Both|Other|Another|Later|Similarly|Here|Imagine|Suppose|Say|I|My|For\s+example)\b""",
+    r"""(?:And|But|So|Or|Then|Now|Also|That|It|Its|They|Their|He|She|His|Her|There|However|Thus|Therefore
+        |Instead|Otherwise
+    | Nevertheless|Still|Next|Finally|Again|Both|Other|Another|Later|Similarly|Here|Imagine|Suppose|Say|I|My
+        |For\s+example)\b""",
     re.VERBOSE,
 )
 _UNCLEAR = re.compile(
-    r"""\b(?:it|its|they|them|their|he|she|his|her|him|there(?<!is\sthere)(?<!are\sthere)|then|else|also|too|again|still|ones?|etc
-    | others?|another|both|either|something|anything|everything|things?|stuff|instead|additional|extra(?=\s\w+s\b)|more|well
+    r"""\b(?:it|its|they|them|their|he|she|his|her|him|there(?<!is\sthere)(?<!are\sthere)|then|else|also|too
+        |again|still|ones?|etc
+    | others?|another|both|either|something|anything|everything|things?|stuff|instead|additional
+        |extra(?=\s\w+s\b)|more|well
     | passage|article|sentence|author|mentioned|described|so)\b | \bthat\W*$ | \b(?:the|an?|and|or)\?""",
     re.IGNORECASE | re.VERBOSE,
 )
 _DEFINITE = re.compile(
-    r"\bthe ((?:[\w'’`\"./-]+ ){0,3}?[\w'’`\"./-]+)(?= (?:(of|for|that|which|who|in|on|from|between)|is|are|was|were|to"
-    r"|and|or|with|as|by|has|have|does|do|will|can|when|if)\b|[?,])"
+    r"\bthe ((?:[\w'’`\"./-]+ ){0,3}?[\w'’`\"./-]+)(?= (?:(of|for|that|which|who|in|on|from|between)|is|are"
+    r"|was|were|to|and|or|with|as|by|has|have|does|do|will|can|when|if)\b|[?,])"
 )
 _QUESTION_WORDS = range(3, 22)
 

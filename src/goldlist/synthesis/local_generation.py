@@ -12,7 +12,9 @@ from goldlist.local.statements import Statement
 from goldlist.synthesis.local_filters import is_askable, is_self_contained
 
 _COUNT = r"(?:\d+(?:[,.]\d+)*|two|three|four|five|six|seven|eight|nine|ten|twelve)"
-_PERIOD = rf"(?:{_COUNT}|one)(?: \w+ing| business| calendar)? (?:second|minute|hour|day|week|month|year)s?\b"
+_UNIT = "second|minute|hour|day|week|month|year"
+_PERIOD = rf"(?:{_COUNT}|one)(?: \w+ing| business| calendar)? (?:{_UNIT})s?\b"
+_NOT_A_PART = r"(?<=[a-z] )(?<!the )(?<!er )(?<!st )"  # as `the lower three layers` would be
 _MONTH = "(?:January|February|March|April|May|June|July|August|September|October|November|December)"
 _PROPER = r"[A-Z][\w'’-]+(?: (?:of |de )?[A-Z][\w'’-]+)*"
 _TARGETS = [
@@ -26,7 +28,7 @@ _TARGETS = [
         (rf"(?<=is )(?P<answer>{_COUNT} [KMGT]B)", "How large"),
         (rf"(?<=[a-z] )(?<!is )(?<!At )(?P<answer>{_COUNT}(?: ?%| percent| [KMGT]B))", "How much"),
         (
-            rf"(?<=[a-z] )(?<!the )(?<!er )(?<!st )(?P<answer>(?!\d{{4}} ){_COUNT}) (?!second|minute|hour|day|week|month|year)[a-z]+s",
+            rf"{_NOT_A_PART}(?P<answer>(?!\d{{4}} ){_COUNT}) (?!{_UNIT})[a-z]+s",
             "How many",
         ),
         (rf"(?:default is|defaults to|called|named|known as) (?P<answer>`[^`]+`|{_PROPER})", "What"),

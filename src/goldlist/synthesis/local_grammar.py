@@ -7,18 +7,19 @@ from goldlist.local.content import content, share, vocabulary
 from goldlist.local.statements import Statement, joined
 
 VERBS = vocabulary(
-    """accept access activate add adjust allow apply approve archive assign attach authenticate automate avoid
-    back block book build buy calculate call cancel change check choose claim clean clear click close combine
-    compile configure confirm connect contact control convert copy create customise customize debug declare
-    define delete deploy disable disconnect display download edit enable encode encrypt enrol enroll enter
-    exclude export extend fill filter find fix force format generate get give go grant handle hide hold
-    implement import include increase inherit insert install integrate invite join keep launch leave limit link
-    list load lock log make manage mark merge migrate modify monitor mount move open order override pair pass
-    pause pay pick prepare press prevent print protect provide publish put raise read rebuild receive recover
-    redirect reduce refresh register reinstall remove rename renew replace report request require reset restart
-    restore restrict resume retrieve return revoke rotate run save schedule search secure select send serve set
-    share show sign specify split start stop store stream submit subscribe switch sync take tap test track
-    transfer turn type uninstall unlock update upgrade upload use validate verify view wrap write"""
+    """accept access activate add adjust allow apply approve archive assign attach authenticate automate
+    avoid back block book build buy calculate call cancel change check choose claim clean clear click
+    close combine compile configure confirm connect contact control convert copy create customise
+    customize debug declare define delete deploy disable disconnect display download edit enable encode
+    encrypt enrol enroll enter exclude export extend fill filter find fix force format generate get give
+    go grant handle hide hold implement import include increase inherit insert install integrate invite
+    join keep launch leave limit link list load lock log make manage mark merge migrate modify monitor
+    mount move open order override pair pass pause pay pick prepare press prevent print protect provide
+    publish put raise read rebuild receive recover redirect reduce refresh register reinstall remove
+    rename renew replace report request require reset restart restore restrict resume retrieve return
+    revoke rotate run save schedule search secure select send serve set share show sign specify split
+    start stop store stream submit subscribe switch sync take tap test track transfer turn type
+    uninstall unlock update upgrade upload use validate verify view wrap write"""
 )
 """The verbs that instructions start with."""
 VERB = f"(?:{'|'.join(sorted(VERBS))})"

@@ -20,14 +20,21 @@ _WANTS_A_PERSON = re.compile(
     | 转人工 | 人工客服 | 找(?:人工|真人|你们经理) | 我要投诉 | 给我[回打]电""",
     re.IGNORECASE | re.VERBOSE,
 )
-_RECORD = r"(?:order|refund|invoice|payment|parcel|package|delivery|shipment|ticket|claim|balance|bill|transfer|booking|card)"
+_RECORD = (
+    r"(?:order|refund|invoice|payment|parcel|package|delivery|shipment|ticket|claim|balance|bill"
+    r"|transfer|booking|card)"
+)
 _OWN_ACCOUNT = re.compile(
-    rf"""\b(?:where(?:\s+is|['’]s)|status\s+of|what\s+happened\s+to|when\s+(?:will|does)|has)\s+(?:my|our)\s+(?:\w+\s+)?{_RECORD}
+    rf"""\b(?:where(?:\s+is|['’]s)|status\s+of|what\s+happened\s+to|when\s+(?:will|does)|has)
+        \s+(?:my|our)\s+(?:\w+\s+)?{_RECORD}
     | \bwhat(?:\s+is|['’]s)\s+(?:my|our)\s+(?:\w+\s+)?(?:balance|bill|plan|usage|status)
-    | \b(?:(?:i|we)\s+(?:was|were|got|have\s+been)|(?:was|am|were)\s+(?:i|we))\s+(?:over|double.)?(?:charged|billed)
+    | \b(?:(?:i|we)\s+(?:was|were|got|have\s+been)|(?:was|am|were)\s+(?:i|we))
+        \s+(?:over|double.)?(?:charged|billed)
     | \b(?:you|please)\s+(?:check|look\s+(?:up|at|into))\s+(?:my|our|the)\s+(?:account|{_RECORD})
-    | \bmy\s+{_RECORD}\s+(?:has\s*n[o'’]t|still|never|did\s*n[o'’]t) | \b{_RECORD}\s+(?:number\s+|no\.?\s*)?\#?[a-z-]*\d{{4}}
-    | 我的?(?:订单|退款|快递|包裹|发票|余额|账单).{{0,8}}(?:哪|多少|状态|还没|什么时候|了吗|了没) | 帮我查 | 重复扣[款费] | 扣了两次""",
+    | \bmy\s+{_RECORD}\s+(?:has\s*n[o'’]t|still|never|did\s*n[o'’]t)
+    | \b{_RECORD}\s+(?:number\s+|no\.?\s*)?\#?[a-z-]*\d{{4}}
+    | 我的?(?:订单|退款|快递|包裹|发票|余额|账单).{{0,8}}(?:哪|多少|状态|还没|什么时候|了吗|了没) | 帮我查
+    | 重复扣[款费] | 扣了两次""",
     re.IGNORECASE | re.VERBOSE,
 )
 _VAGUE = content(

@@ -37,8 +37,10 @@ _CODE_TERM = (
 )
 # A wish, a bare participle or the past tense is no event that a user would ask about.
 _NO_EVENT = (
-    r"(?:\w+(?:ing|ed)|set|run|given|left|built|not|only|true|false) |you (?:have|go|open|check|look|read|are) "
-    r"|[^,]*\b(?:want|need|like|wish|prefer|was|were|had|\d{4})\b|[^,]*, [^,]*\b(?:was|were|\w+ed (?:the|their|that))\b"
+    r"(?:\w+(?:ing|ed)|set|run|given|left|built|not|only|true|false) "
+    r"|you (?:have|go|open|check|look|read|are) "
+    r"|[^,]*\b(?:want|need|like|wish|prefer|was|were|had|\d{4})\b"
+    r"|[^,]*, [^,]*\b(?:was|were|\w+ed (?:the|their|that))\b"
 )
 _OUTCOME = (
     rf"(?!{VERB} |[Yy]ou(?! will| won|['’]ll)|or |and |for |like |it is |\S+ and |\w+ing )"
@@ -58,7 +60,11 @@ class _Shape:
 
 
 _FACTS = [
-    _Shape(rf"{_TERM} (?P<verb>is|was) (?:an?|the) (?:\S+ ){{3,}}.+", "What {verb} {subject}?", opens_section=True),
+    _Shape(
+        rf"{_TERM} (?P<verb>is|was) (?:an?|the) (?:\S+ ){{3,}}.+",
+        "What {verb} {subject}?",
+        opens_section=True,
+    ),
     _Shape(rf"{_TERM}(?: just| simply)? (?:means|refers to) .+", "What does {subject} mean?"),
     _Shape(rf"{_TERM} stands for .+", "What does {subject} stand for?"),
     _Shape(rf"{_TERM} (?P<verb>is|are) used (?:to|for) .+", "What {verb} {subject} used for?"),
@@ -67,15 +73,28 @@ _FACTS = [
         "What {verb} {subject} {rest}?",
         0.8,
     ),
-    _Shape(rf"{_TERM} uses {_NAME}(?: {_NAME})* (?P<rest>(?:to|for) [^,;:()]+)\.", "What does {subject} use {rest}?"),
-    _Shape(rf"{_CODE_TERM} (?:will {VERB}|{VERB}e?s|takes|allows) .+", "What does {subject} do?", opens_section=True),
+    _Shape(
+        rf"{_TERM} uses {_NAME}(?: {_NAME})* (?P<rest>(?:to|for) [^,;:()]+)\.",
+        "What does {subject} use {rest}?",
+    ),
+    _Shape(
+        rf"{_CODE_TERM} (?:will {VERB}|{VERB}e?s|takes|allows) .+",
+        "What does {subject} do?",
+        opens_section=True,
+    ),
     _Shape(rf"Only (?:the |an? )?[^,]+? can (?P<rest>{VERB} [^,;:()]+)\.", "Who can {rest}?"),
-    _Shape(rf"(?P<verb>If|When) (?!{_NO_EVENT})(?P<rest>[^,;:()]+), (?:then )?{_OUTCOME}", "What happens {verb} {rest}?", 0.9),
+    _Shape(
+        rf"(?P<verb>If|When) (?!{_NO_EVENT})(?P<rest>[^,;:()]+), (?:then )?{_OUTCOME}",
+        "What happens {verb} {rest}?",
+        0.9,
+    ),
     _Shape(rf"You (?:cannot|can['’]t|may not) {_ACT}", "Can I {rest}?", 0.7, "No."),
     _Shape(rf"You (?:do not|don['’]t) (?:need|have) to {_ACT}", "Do I need to {rest}?", 0.5, "No."),
-    _Shape(rf"{_TERM} (?:does not|doesn['’]t) (?P<rest>[a-z]+ [^,;:()]+)\.", "Does {subject} {rest}?", 0.5, "No."),
+    _Shape(
+        rf"{_TERM} (?:does not|doesn['’]t) (?P<rest>[a-z]+ [^,;:()]+)\.", "Does {subject} {rest}?", 0.5, "No."
+    ),
     _Shape(rf"You can (?:also )?{_ACT}", "Can I {rest}?", 0.3, "Yes."),
-]  # fmt: skip
+]
 
 _POINTS_ELSEWHERE = re.compile(
     r"\b(?:read|learn|see|check)\b.*\b(?:more|docs|documentation|guide|tutorial|section|chapter)\b",
