@@ -57,7 +57,7 @@ def verify(
 
 def same_words(columns: Columns) -> Mask:
     """The pairs that differ only in spelling, punctuation and fillers."""
-    return np.logical_and(columns["shared"] == 1, columns["runs"] < np.log1p(1.5))
+    return np.asarray((columns["shared"] == 1) & (columns["runs"] < np.log1p(1.5)))
 
 
 def words_suffice(columns: Columns) -> Mask:
@@ -65,7 +65,7 @@ def words_suffice(columns: Columns) -> Mask:
     doubts = (
         columns["both_lacking"] + columns["name_gap_high"] + columns["other_kind"] + columns["one_is_open"]
     )
-    return np.logical_and(doubts == 0, columns["few_lacking"] * columns["sketch"] >= NARROW.least)
+    return np.asarray((doubts == 0) & (columns["few_lacking"] > 0) & (columns["sketch"] >= NARROW.least))
 
 
 def model_allows(language: str, columns: Columns) -> Mask:
