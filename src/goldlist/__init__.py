@@ -15,6 +15,7 @@ __all__ = [
     "InputError",
     "Project",
     "Result",
+    "cluster",
     "compare",
     "dedup",
     "init",
@@ -25,7 +26,7 @@ __all__ = [
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 if TYPE_CHECKING:
-    from goldlist.api import Project, compare, dedup, init, judge
+    from goldlist.api import Project, cluster, compare, dedup, init, judge
     from goldlist.records.case import Case
     from goldlist.records.run import Result
 else:

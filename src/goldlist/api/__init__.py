@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Concatenate
 
 from goldlist.api.calling import P, R, blocking
+from goldlist.parallel import cluster as cluster
 from goldlist.records.case import Case
 from goldlist.records.run import Result
 from goldlist.releases import select_cases

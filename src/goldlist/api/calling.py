@@ -1,4 +1,7 @@
-"""Makes a workflow an ordinary function: it blocks, also in a notebook, and takes paths as text."""
+"""Makes a workflow an ordinary function: it blocks, also in a notebook, and takes paths as text.
+
+Each also takes `scheduler=`, the address of a Dask cluster.
+"""
 
 import asyncio
 import contextvars
@@ -8,6 +11,8 @@ from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, overload
+
+from goldlist import parallel
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -24,11 +29,16 @@ def blocking(workflow: Callable[P, Any]) -> Callable[P, Any]:
 
     @functools.wraps(workflow)
     def call(*args: P.args, **kwargs: P.kwargs) -> Any:
+        scheduler: Any = kwargs.pop("scheduler", None)
         bound = signature.bind(*args, **kwargs)
         for name, value in bound.arguments.items():
             bound.arguments[name] = _as_annotated(value, signature.parameters[name].annotation)
-        result = workflow(*bound.args, **bound.kwargs)
-        return _wait(result) if inspect.iscoroutine(result) else result
+        with parallel.cluster(scheduler):
+            result = workflow(*bound.args, **bound.kwargs)
+            summary = _wait(result) if inspect.iscoroutine(result) else result
+            if cluster := parallel.connected():
+                summary.notes += cluster.notes()
+        return summary
 
     return call
 

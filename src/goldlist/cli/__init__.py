@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 import goldlist
+from goldlist.cli import scheduler
 
 GROUPS = (
     "setup", "build", "synth", "sample", "interop", "dedup", "review", "releases", "run", "compare",
@@ -16,7 +17,9 @@ GROUPS = (
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 for group in GROUPS:
     if find_spec(f"goldlist.cli.{group}"):
-        app.add_typer(import_module(f"goldlist.cli.{group}").app)
+        commands = import_module(f"goldlist.cli.{group}").app
+        scheduler.offer(commands)
+        app.add_typer(commands)
 
 
 def _print_version(asked: bool) -> None:

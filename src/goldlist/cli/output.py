@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import typer
 
-from goldlist import progress
+from goldlist import parallel, progress
+from goldlist.cli import scheduler
 from goldlist.errors import GoldlistError
 
 if TYPE_CHECKING:
@@ -25,12 +26,14 @@ def execute(work: Callable[[], S | Coroutine[Any, Any, S]], show: Callable[[S], 
     from goldlist.cli.meter import meter
 
     try:
-        with progress.shown_by(meter()):
+        with progress.shown_by(meter()), parallel.cluster(scheduler.address.get()):
             summary = work()
             if isinstance(summary, Coroutine):
                 import asyncio
 
                 summary = asyncio.run(summary)
+            if cluster := parallel.connected():
+                summary.notes += cluster.notes()
     except GoldlistError as error:
         _fail(str(error), error.exit_code, as_json)
     except OSError as error:
@@ -42,6 +45,8 @@ def execute(work: Callable[[], S | Coroutine[Any, Any, S]], show: Callable[[S], 
         sys.stdout.buffer.write(summary.model_dump_json(indent=2).encode() + b"\n")
     else:
         show(summary)
+        if cluster:
+            say(f"Jobs done on {cluster.address}: {cluster.jobs:,}")
         for note in summary.notes:
             say(f"Note: {note}", "yellow")
         if summary.next:

@@ -9,6 +9,7 @@ from goldlist.config.logs import LogSettings
 from goldlist.logs.event import LogEvent
 from goldlist.logs.events import LogSource, events_of, read_events
 from goldlist.logs.spans import span_reader
+from goldlist.parallel import Stretch
 from goldlist.tables import BadRow, Row, limits, read_rows
 from goldlist.tables.reading import JSON_SUFFIXES, OnBadRow, format_of, good_rows
 from goldlist.tables.streams import file_encoding, is_gzip, lines_of
@@ -30,6 +31,9 @@ class Part:
     start_line: int = 1
     first_line: int = 1
     """Lines before this one belong to the previous part, and are read only for their conversations."""
+
+    def reads(self) -> list[Stretch]:
+        return [Stretch(self.path, self.start, self.end or None)] if isinstance(self.path, Path) else []
 
 
 def split(path: LogSource, file_number: int = 0, part_bytes: int = PART_BYTES) -> list[Part]:

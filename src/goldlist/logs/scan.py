@@ -10,7 +10,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
+from functools import partial
+from itertools import groupby, islice
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +24,7 @@ from goldlist.logs.events import LogSource
 from goldlist.logs.parts import Part, part_events, split
 from goldlist.logs.queries import classify
 from goldlist.logs.sessions import HISTORY_TURNS
+from goldlist.parallel import spread
 from goldlist.records.base import digest
 from goldlist.records.case import Turn
 from goldlist.tables import BadRow
@@ -52,13 +55,25 @@ class Tally:
 
 
 def scan_files(files: Sequence[LogSource], settings: LogSettings, keep: int, seed: int) -> Tally:
+    # Workers have other current folders.
+    files = [path.absolute() if isinstance(path, Path) else path for path in files]
     parts = [part for number, path in enumerate(files) for part in split(path, number)]
-    tally = Tally()
+    scan = partial(scan_part, settings=settings, keep=keep, seed=seed)
+    tallies = [Tally()]
     with progress.task("Reading the log", len(parts)) as advance:
-        for part in parts:
-            tally = merge([tally, scan_part(part, settings, keep, seed)], keep)
-            advance(1)
-    return tally
+        # An index is read here, so that its credentials stay on this machine.
+        for in_files, some in groupby(parts, lambda part: isinstance(part.path, Path)):
+            for tally in spread(scan, some, reads=Part.reads) if in_files else map(scan, some):
+                _stack(tallies, tally, keep)
+                advance(1)
+    return merge(tallies, keep)
+
+
+def _stack(tallies: list[Tally], tally: Tally, keep: int) -> None:
+    """Merging only tallies of like size keeps the work near linear in the number of distinct questions."""
+    tallies.append(tally)
+    while len(tallies) > 1 and len(tallies[-2].keys) <= 2 * len(tallies[-1].keys):
+        tallies[-2:] = [merge(tallies[-2:], keep)]
 
 
 @contextmanager
@@ -90,10 +105,7 @@ def scan_part(part: Part, settings: LogSettings, keep: int, seed: int) -> Tally:
             opening = digest([[event.question, str(event.time)] for event in block[:_OPENING_EVENTS]], 10)
             notes.openings[str(part.path)] = opening
         notes.last_lines[str(part.path)] = max(event.line for event in block)
-        tallies.append(_count(block, settings, keep, salt))
-        # Merging only tallies of like size keeps the work near linear in the number of distinct questions.
-        while len(tallies) > 1 and len(tallies[-2].keys) <= 2 * len(tallies[-1].keys):
-            tallies[-2:] = [merge(tallies[-2:], keep)]
+        _stack(tallies, _count(block, settings, keep, salt), keep)
     return merge([*tallies, notes], keep)
 
 

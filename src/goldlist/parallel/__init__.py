@@ -1,0 +1,63 @@
+"""One map for the heavy stages. It runs in this process or, inside `cluster(address)`, on Dask."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, TypeVar
+
+from goldlist.errors import InputError
+from goldlist.parallel.files import Stretch
+
+if TYPE_CHECKING:
+    from goldlist.parallel.connection import Cluster
+
+__all__ = ["Stretch", "cluster", "connected", "spread"]
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_current: ContextVar["Cluster | None"] = ContextVar("cluster", default=None)
+
+
+def spread(
+    function: Callable[[T], R],
+    items: Iterable[T],
+    *,
+    reads: Callable[[T], Iterable[Stretch]] = lambda _: (),
+    together: int = 1,
+) -> Iterator[R]:
+    """`map(function, items)`: lazy, in order, and raising what the function raises.
+
+    The function must be picklable and must write nothing, since it may run twice. `reads` names the files
+    that it opens for an item, by absolute path. `together` is how many items make one job for a worker.
+    """
+    if remote := connected():
+        return remote.map(function, items, reads, together)
+    return map(function, items)
+
+
+def connected() -> "Cluster | None":
+    return _current.get()
+
+
+@contextmanager
+def cluster(scheduler: str | None) -> Iterator[None]:
+    """Inside the block, parsing, log scanning, embedding and deduplication run on this Dask scheduler.
+
+    With None, nothing changes.
+    """
+    if scheduler is None:
+        yield
+        return
+    try:
+        from goldlist.parallel.connection import Cluster
+    except ImportError as error:
+        raise InputError(
+            f"A scheduler needs the extra 'cluster' ({error.name} is missing): pip install 'goldlist[cluster]'"
+        ) from None
+    with Cluster(scheduler) as remote:
+        token = _current.set(remote)
+        try:
+            yield
+        finally:
+            _current.reset(token)
