@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 from functools import cached_property
+from pathlib import Path
 
 from goldlist.corpus.splitting import split
 from goldlist.records.document import Document, Passage, Skipped
@@ -11,7 +12,12 @@ _NAMED_SKIPS = 5
 
 
 class Corpus:
-    def __init__(self, documents: Iterable[Document], skipped: Iterable[Skipped] = ()) -> None:
+    """`cache` is a folder for indexes of these documents."""
+
+    def __init__(
+        self, documents: Iterable[Document], skipped: Iterable[Skipped] = (), cache: Path | None = None
+    ) -> None:
+        self.cache = cache
         self.documents = {document.id: document for document in documents}
         self.skipped = list(skipped)
         self._passages: dict[str, list[Passage]] = {}

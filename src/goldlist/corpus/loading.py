@@ -14,10 +14,12 @@ from goldlist.corpus.collection import Corpus
 from goldlist.corpus.folder import File, describe, walk
 from goldlist.corpus.parsing import CHUNK_SUFFIXES, MB, READERS, parse_file
 from goldlist.errors import InputError
+from goldlist.parallel import Stretch, spread
 from goldlist.records.document import Document, Skipped
 from goldlist.workspace.layout import CONFIG_NAME, Workspace
 
 _SAVE_EVERY = 500
+_FILES_A_JOB = 16
 # Pictures, styles and scripts lie beside most documents, and nobody expects them to be read.
 _ASSETS = {
     *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".mp3", ".mp4", ".webm"),
@@ -51,7 +53,7 @@ def read_corpus(workspace: Workspace) -> Corpus:
                 repeats[item.id] += 1
                 doc = f"{item.id}#{repeats[item.id] + 1}"
             documents[doc] = item if doc == item.id else replace(item, id=doc)
-    return Corpus(documents.values(), skipped)
+    return Corpus(documents.values(), skipped, workspace.cache)
 
 
 def _sources(workspace: Workspace) -> Iterator[Document | Skipped]:
@@ -121,9 +123,12 @@ def _parse(files: list[File], cache: ParseCache, max_mb: float) -> Iterator[tupl
     if not files:
         return
     unsaved = []
+    jobs = spread(
+        partial(_job, max_mb), files, reads=lambda file: [Stretch(file.path)], together=_FILES_A_JOB
+    )
     with progress.task("Reading documents", len(files)) as advance:
         try:
-            for file, (content, parsed) in zip(files, map(partial(_job, max_mb), files), strict=True):
+            for file, (content, parsed) in zip(files, jobs, strict=True):
                 if content:
                     unsaved.append((file, content, parsed))
                 if len(unsaved) == _SAVE_EVERY:

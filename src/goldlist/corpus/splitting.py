@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from goldlist.records.document import Document, Passage
@@ -120,6 +120,7 @@ def _headings(text: str, start: int) -> Iterator[tuple[re.Match[str], int, str]]
             yield match, level, _plain(match["title"] or match["underlined"])
 
 
+@lru_cache(maxsize=4096)
 def _plain(heading: str) -> str:
     shown = (
         char if masked != " " else " "

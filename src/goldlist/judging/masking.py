@@ -16,6 +16,7 @@ from goldlist.logs.redaction.known import Known
 from goldlist.logs.redaction.stand_ins import identity, stand_in
 from goldlist.records.case import Case
 from goldlist.records.run import Reply
+from goldlist.text.containment import Containment
 
 _CASE_TEXTS = {"question", "answer", "alternatives", "criteria", "history", "tool_calls"}
 _NAME_WORD = re.compile(r"[A-Za-zÀ-ɏ]{2,}")
@@ -25,7 +26,7 @@ class Masker:
     """Text that stands word for word in `documents` is public, and is not searched."""
 
     def __init__(self, redactor: Redactor, documents: Sequence[str] = (), *, names: bool) -> None:
-        self._redactor, self._documents, self._names = redactor, documents, names
+        self._redactor, self._documents, self._names = redactor, Containment(documents), names
         self._values_in = lru_cache(maxsize=4096)(self._search)
 
     def reply(self, case: Case, reply: Reply) -> Reply:
@@ -58,7 +59,7 @@ class Masker:
         return _rewritten(data, lambda text: pattern.sub(lambda match: stand_ins[match[0]], text))
 
     def _search(self, text: str) -> list[tuple[str, str]]:
-        if any(text in document for document in self._documents):
+        if self._documents.holds(text):
             return []
         return [(text[start:end], kind) for start, end, kind in self._redactor.find([text], self._names)[0]]
 

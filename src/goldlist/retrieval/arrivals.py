@@ -1,6 +1,5 @@
 """Finds text that may answer an unanswerable case, by its words alone."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from math import log
 from typing import TYPE_CHECKING
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING
 from goldlist.records.base import digest
 from goldlist.records.case import Case, Span
 from goldlist.records.document import Passage
+from goldlist.retrieval.retriever import passage_index
 from goldlist.retrieval.vocabulary import search_terms
 from goldlist.text import sentences, wording
 
@@ -44,22 +44,19 @@ def _resembling(cases: Iterable[Case], corpus: "Corpus", least: float) -> Iterat
     asked = [(case, set(search_terms(case.question))) for case in cases if case.outcome == "abstain"]
     if not asked:
         return
-    passages = corpus.passages
-    wanted = set().union(*(terms for _, terms in asked))
-    holders = defaultdict(list)
-    for at, passage in enumerate(passages):
-        for term in wanted.intersection(search_terms(" ".join([*passage.headings, passage.text]))):
-            holders[term].append(at)
+    import numpy as np
+
+    passages, index = corpus.passages, passage_index(corpus)
     for case, terms in asked:
+        holders = {term: index.holders(term) for term in terms}
         # A term that no document has weighs no more than one that a single passage has.
         rarity = {term: log(1 + (len(passages) + 20) / max(len(holders[term]), 1)) for term in sorted(terms)}
         total = sum(rarity.values())
         weights = {term: value / total for term, value in rarity.items()}
-        shares: dict[int, float] = defaultdict(float)
+        shares = np.zeros(len(passages))
         for term, weight in weights.items():
-            for at in holders[term]:
-                shares[at] += weight
-        windows = [_best_window(passages[at], weights) for at, share in shares.items() if share >= least]
+            shares[holders[term]] += weight
+        windows = [_best_window(passages[at], weights) for at in np.flatnonzero(shares >= least)]
         windows.sort(key=lambda window: -window[0])
         yield case, [span for share, span in windows if share >= least]
 

@@ -1,13 +1,10 @@
-"""Ranks texts by their terms (BM25) or by their embeddings, and fuses rankings."""
+"""Ranks texts by their scores or their embeddings, and fuses rankings."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-
-from goldlist.retrieval.vocabulary import search_terms
 
 if TYPE_CHECKING:
     from goldlist.embedding import Vectors
@@ -17,22 +14,6 @@ Ranking = dict[int, float]
 
 _FUSION_CONSTANT = 10
 _QUERIES_AT_ONCE = 128
-
-
-class TermIndex:
-    def __init__(self, texts: Sequence[str]) -> None:
-        import bm25s
-
-        documents = [search_terms(text) for text in texts]
-        self._bm25 = bm25s.BM25() if any(documents) else None
-        if self._bm25:
-            self._bm25.index(documents, show_progress=False)
-
-    def rank(self, query: str, depth: int) -> Ranking:
-        """Only texts that share a term with the query."""
-        if not self._bm25 or not (wanted := search_terms(query)):
-            return {}
-        return {at: score for at, score in best(self._bm25.get_scores(wanted), depth).items() if score > 0}
 
 
 def nearest(queries: "Vectors", vectors: "Vectors", depth: int) -> list[Ranking]:

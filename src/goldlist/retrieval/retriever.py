@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from goldlist import progress
 from goldlist.config.retrieval import RetrievalSettings
@@ -13,13 +14,16 @@ from goldlist.retrieval.chunking import chunk
 if TYPE_CHECKING:
     from goldlist.corpus import Corpus
     from goldlist.embedding import Embedder, Vectors
-    from goldlist.retrieval.indexes import Ranking, TermIndex
+    from goldlist.retrieval.indexes import Ranking
+    from goldlist.retrieval.term_index import TermIndex
 
 RERANKED = 20
 
 _DEPTH = 50
 _SHORTLIST = 20
 _SMALL_CORPUS = 300
+
+_passage_indexes: "WeakKeyDictionary[Corpus, TermIndex]" = WeakKeyDictionary()
 
 
 class Retriever:
@@ -114,10 +118,9 @@ class Retriever:
 
     @cached_property
     def _term_index(self) -> "TermIndex":
-        from goldlist.retrieval.indexes import TermIndex
-
-        with progress.task("Indexing passages"):
-            return TermIndex([search_text(passage) for passage in self.passages])
+        if self.settings.chunking == "structure":
+            return passage_index(self._corpus)
+        return _index(self._corpus, self.settings.chunking, self.passages)
 
     @cached_property
     def _vectors(self) -> "Vectors":
@@ -126,6 +129,21 @@ class Retriever:
 
 def build_retriever(corpus: "Corpus", settings: RetrievalSettings, embedder: "Embedder") -> Retriever:
     return Retriever(corpus, settings, embedder)
+
+
+def passage_index(corpus: "Corpus") -> "TermIndex":
+    """The terms of `corpus.passages`, indexed once for all that search them."""
+    if corpus not in _passage_indexes:
+        _passage_indexes[corpus] = _index(corpus, "structure", corpus.passages)
+    return _passage_indexes[corpus]
+
+
+def _index(corpus: "Corpus", chunking: str, passages: Sequence[Passage]) -> "TermIndex":
+    from goldlist.retrieval.term_index import TermIndex
+
+    with progress.task("Indexing passages"):
+        cache = corpus.cache / f"terms-{chunking}.npz" if corpus.cache else None
+        return TermIndex([search_text(passage) for passage in passages], cache)
 
 
 def search_text(passage: Passage) -> str:

@@ -70,11 +70,7 @@ def holders(span: Span, contexts: Sequence[Context]) -> list[int]:
         covered: set[int] = set()
         ranks = []
         for rank, text in candidates.items():
-            piece = max(
-                (piece for body in _bodies(text) for piece in _overlaps(wanted, _forms(body)[form])),
-                key=len,
-                default=range(0),
-            )
+            piece = _longest_piece(wanted, text, form)
             if len(piece) >= _TELLING_PIECE or (piece and _may_be(contexts[rank].doc, span.doc)):
                 covered.update(piece)
                 ranks.append((len(piece), rank))
@@ -83,16 +79,29 @@ def holders(span: Span, contexts: Sequence[Context]) -> list[int]:
     return []
 
 
+@lru_cache(maxsize=1024)
+def _longest_piece(quote: str, text: str, form: int) -> range:
+    pieces = (piece for body in _bodies(text) for piece in _overlaps(quote, _forms(body)[form]))
+    return max(pieces, key=len, default=range(0))
+
+
 def _overlaps(quote: str, chunk: str) -> Iterator[range]:
     """The parts of the quote that the chunk holds because it starts or ends inside the quote."""
     if not chunk:
         return
     if len(chunk) < len(quote) and (at := quote.find(chunk)) >= 0:
         yield range(at, at + len(chunk))
-    sizes = range(min(len(quote) - 1, len(chunk)), 0, -1)
-    yield range(next((n for n in sizes if quote[n - 1] == chunk[-1] and chunk.endswith(quote[:n])), 0))
-    tail = next((n for n in sizes if quote[-n] == chunk[0] and chunk.startswith(quote[-n:])), 0)
-    yield range(len(quote) - tail, len(quote))
+    most = min(len(quote) - 1, len(chunk))
+    yield range(_shared(chunk, quote, most))
+    yield range(len(quote) - _shared(quote, chunk, most), len(quote))
+
+
+def _shared(first: str, second: str, most: int) -> int:
+    """The length of the longest end of `first`, up to `most`, with which `second` begins."""
+    at = first.find(second[:1], len(first) - most) if most > 0 else -1
+    while at >= 0 and not second.startswith(first[at:]):
+        at = first.find(second[0], at + 1)
+    return len(first) - at if at >= 0 else 0
 
 
 @lru_cache(maxsize=4096)

@@ -8,7 +8,7 @@ from typing import Any, get_args
 from goldlist.errors import InputError
 from goldlist.records.case import DIFFICULTIES, Case, Outcome
 from goldlist.review.standing import with_fields
-from goldlist.text import fold, language, terms
+from goldlist.text import east_asian, fold, terms
 
 EDITABLE = ("question", "answer", "alternatives", "criteria", "outcome", "type", "difficulty", "scenario")
 OUTCOMES: tuple[str, ...] = get_args(Outcome)
@@ -78,7 +78,7 @@ def check_answer(before: Case, after: Case) -> Doubt | None:
         message = f"The corrected answer says {', '.join(sorted(added))}, which the evidence does not."
         return Doubt(message, contradiction=bool(_numbers(quotes) - _numbers(after.answer)))
     own = set(terms(after.answer))
-    comparable = (language(after.answer) == "zh") == (language(quotes) == "zh")
+    comparable = (east_asian(after.answer) == "zh") == (east_asian(quotes) == "zh")
     if comparable and len(own & set(terms(known))) * 3 < len(own):
         return Doubt("Few words of the corrected answer are in the evidence.", contradiction=False)
     return None

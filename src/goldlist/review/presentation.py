@@ -9,7 +9,7 @@ from goldlist.records.decision import Decision, Reason
 from goldlist.records.document import Document
 from goldlist.review.queue import Task
 from goldlist.review.standing import versions_of
-from goldlist.text import language, sentences
+from goldlist.text import east_asian, sentences
 
 REASONS: dict[Reason, str] = {
     "wrong_answer": "wrong answer",
@@ -52,7 +52,7 @@ def excerpts(case: Case, documents: Mapping[str, Document]) -> list[Excerpt]:
             missing = f"{source} (not in today's documents)" if documents else source
             found.append(Excerpt(missing, "", span.quote, ""))
             continue
-        room = _AROUND // min(len(case.evidence), 3) // (2 if language(span.quote) in ("zh", "ja") else 1)
+        room = _AROUND // min(len(case.evidence), 3) // (2 if east_asian(span.quote) in ("zh", "ja") else 1)
         end = start + len(span.quote)
         found.append(Excerpt(source, _lead_in(text, start, room), span.quote, _lead_out(text, end, room)))
     return found

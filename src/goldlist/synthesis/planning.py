@@ -241,7 +241,8 @@ class Planner:
         """A passage can carry about two questions a sentence."""
         if (passage, type) in self._unsuitable or not self._fit(passage, type):
             return False
-        return self._uses[passage] < max(_FEWEST_USES, 2 * len(sentences(passage.text)))
+        uses = self._uses[passage]
+        return uses < _FEWEST_USES or uses < 2 * len(sentences(passage.text))
 
     def _supports(self, cell: Cell, language: str) -> bool:
         return all(

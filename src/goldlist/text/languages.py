@@ -162,10 +162,7 @@ _FOREIGN = frozenset(
 
 def language(text: str) -> str:
     """An ISO 639-1 code. Code, addresses and borrowed technical terms do not count."""
-    sample = text[: 4 * _SAMPLE]
-    prose = (_NOT_PROSE.sub(" ", sample).strip() or sample)[:_SAMPLE].lower()
-    spaced = _SPACED_WORD.findall(prose)
-    english = sum(word in _ENGLISH for word in spaced)
+    prose, spaced, english = _read(text)
     if not prose.isascii() and (found := _east_asian(prose, len(spaced), english)):
         return found
     foreign = sum(word in _FOREIGN or not word.isascii() for word in spaced)
@@ -174,6 +171,22 @@ def language(text: str) -> str:
     import py3langid
 
     return str(py3langid.classify(prose)[0])
+
+
+def east_asian(text: str) -> str | None:
+    """`zh`, `ja`, `ko` or None, without ever loading the model that tells other languages apart."""
+    if text.isascii():
+        return None
+    prose, spaced, english = _read(text)
+    return _east_asian(prose, len(spaced), english)
+
+
+def _read(text: str) -> tuple[str, list[str], int]:
+    """A sample of the prose, its spaced words, and how many of them are surely English."""
+    sample = text[: 4 * _SAMPLE]
+    prose = (_NOT_PROSE.sub(" ", sample).strip() or sample)[:_SAMPLE].lower()
+    spaced = _SPACED_WORD.findall(prose)
+    return prose, spaced, sum(map(_ENGLISH.__contains__, spaced))
 
 
 def _east_asian(prose: str, spaced: int, english: int) -> str | None:

@@ -6,7 +6,7 @@ Two texts with the same wording say the same thing. `1.5` and `15`, `-5` and `5`
 import html
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from goldlist.text.segments import UNSPACED
@@ -91,6 +91,7 @@ def _blank(match: re.Match[str]) -> str:
     return shown.ljust(len(found), HIDDEN)
 
 
+@lru_cache(maxsize=50_000)
 def _spelling(token: str) -> str:
     if token.isascii() and token.islower() and HIDDEN not in token:
         return token

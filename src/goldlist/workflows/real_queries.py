@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 from goldlist.records.case import Case
 from goldlist.text import language
@@ -11,18 +12,26 @@ _READ = 200
 _EXAMPLES = 12
 _LONGEST_EXAMPLE = 240
 
+_read_in: WeakKeyDictionary[Session, list[str]] = WeakKeyDictionary()
+
 
 def real_queries(session: Session, pool: Sequence[Case]) -> list[str]:
     """A sample of the log's questions, or else the pool's logged ones.
 
     Names may still be in them: redact what is sent or stored.
     """
-    logs = session.config.logs
-    if not logs.files:
+    if not session.config.logs.files:
         return _logged(pool)
+    if session not in _read_in:
+        _read_in[session] = _from_log(session)
+    return _read_in[session]
+
+
+def _from_log(session: Session) -> list[str]:
     from goldlist.logs.events import log_files
     from goldlist.logs.traffic import read_traffic
 
+    logs = session.config.logs
     files = log_files(logs.files, session.workspace.root, session.workspace)
     traffic = read_traffic(files, logs, session.redactor, limit=_READ, names=False)
     return [asked.text for asked in traffic.questions if not asked.history]

@@ -103,8 +103,9 @@ async def sweep(
             if settings.chunking not in retrievers:
                 retrievers[settings.chunking] = build_retriever(session.corpus, settings, session.embedder)
             hits = retrievers[settings.chunking].search_with(settings, list(map(query_of, cases)), max(sizes))
-            for k in sizes:
-                trial = _score(settings.model_copy(update={"top_k": k}), cases, hits)
+            by_case = [_scores(case, found, sizes) for case, found in zip(cases, hits, strict=True)]
+            for k, scored in zip(sizes, zip(*by_case, strict=True), strict=True):
+                trial = _trial(settings.model_copy(update={"top_k": k}), scored)
                 trials[trial.settings.name] = trial
 
         grid = [
@@ -165,17 +166,18 @@ def _usable(cases: list[Case], session: Session) -> tuple[list[Case], list[str]]
     return usable, notes
 
 
-def _score(settings: RetrievalSettings, cases: list[Case], found: list[list[Hit]]) -> _Trial:
-    contexts = [
-        [Context(text=search_text(hit.passage), doc=hit.passage.doc) for hit in hits[: settings.top_k]]
-        for hits in found
+def _scores(case: Case, hits: list[Hit], sizes: Sequence[int]) -> list[tuple[dict[str, float], int]]:
+    """The scores and characters at each top-k, together so that the case's passages are read once."""
+    contexts = [Context(text=search_text(hit.passage), doc=hit.passage.doc) for hit in hits]
+    return [
+        (span_scores(case.evidence, contexts, k), sum(len(context.text) for context in contexts[:k]))
+        for k in sizes
     ]
-    scores = [
-        span_scores(case.evidence, own, settings.top_k) for case, own in zip(cases, contexts, strict=True)
-    ]
-    return _Trial(
-        settings, scores, round(fmean(sum(len(context.text) for context in own) for own in contexts))
-    )
+
+
+def _trial(settings: RetrievalSettings, scored: Sequence[tuple[dict[str, float], int]]) -> _Trial:
+    scores, characters = zip(*scored, strict=True)
+    return _Trial(settings, list(scores), round(fmean(characters)))
 
 
 def _ranked(trials: dict[str, _Trial], metric: str) -> list[_Trial]:

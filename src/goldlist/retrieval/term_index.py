@@ -1,0 +1,91 @@
+"""BM25 as Lucene scores it, over postings that are kept on disk between commands."""
+
+import hashlib
+from array import array
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from goldlist.retrieval.indexes import Ranking, best
+from goldlist.retrieval.vocabulary import search_terms
+from goldlist.workspace.files import replacing
+
+_K1, _B = 1.5, 0.75
+_FORMAT = b"1"
+"""Raise it when the terms of a text or the scores change."""
+
+_Arrays = dict[str, NDArray[Any]]
+
+
+class TermIndex:
+    """A `cache` file that is damaged, read-only or made from other texts costs time and nothing else."""
+
+    def __init__(self, texts: Sequence[str], cache: Path | None = None) -> None:
+        arrays = _cached(texts, cache) if cache else _build(texts)
+        self._size = len(texts)
+        self._numbers = dict(zip(arrays["terms"].tobytes().decode().split("\n"), count()))
+        self._starts, self._holders, self._scores = arrays["starts"], arrays["holders"], arrays["scores"]
+
+    def rank(self, query: str, depth: int) -> Ranking:
+        """Only texts that share a term with the query."""
+        scores = np.zeros(self._size, np.float32)
+        for postings in map(self._postings, search_terms(query)):
+            np.add.at(scores, self._holders[postings], self._scores[postings])
+        matching = np.flatnonzero(scores)
+        return {int(matching[at]): score for at, score in best(scores[matching], depth).items()}
+
+    def holders(self, term: str) -> NDArray[np.int32]:
+        """The positions of the texts that have the term, in order."""
+        return self._holders[self._postings(term)]
+
+    def _postings(self, term: str) -> slice:
+        number = self._numbers.get(term)
+        return slice(0) if number is None else slice(self._starts[number], self._starts[number + 1])
+
+
+def _build(texts: Sequence[str]) -> _Arrays:
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    used, lengths = array("q"), np.zeros(len(texts), np.int64)
+    for at, found in enumerate(map(search_terms, texts)):
+        used.fromlist(list(map(numbers.__getitem__, found)))
+        lengths[at] = len(found)
+    # One number for each use of a term in a text, which sorts by term and then by text.
+    uses = np.frombuffer(used, np.int64)
+    uses *= len(texts)
+    uses += np.repeat(np.arange(len(texts), dtype=np.int32), lengths)
+    pairs, times = np.unique(uses, return_counts=True)
+    starts = pairs.searchsorted(np.arange(len(numbers) + 1) * len(texts))
+    holders, spread = (pairs % len(texts)).astype(np.int32), np.diff(starts)
+    rarity = np.log(1 + (len(texts) - spread + 0.5) / (spread + 0.5)).astype(np.float32)
+    damping = (_K1 * (1 - _B + _B * lengths * len(texts) / max(len(uses), 1))).astype(np.float32)
+    frequency = times.astype(np.float32)
+    return {
+        "terms": np.frombuffer("\n".join(numbers).encode(), np.uint8),
+        "starts": starts,
+        "holders": holders,
+        "scores": np.repeat(rarity, spread) * (frequency / (frequency + damping[holders])),
+    }
+
+
+def _cached(texts: Sequence[str], cache: Path) -> _Arrays:
+    state = hashlib.sha256(_FORMAT)
+    for text in texts:
+        state.update(text.encode(errors="replace") + b"\xff")
+    with (
+        suppress(OSError, EOFError, ValueError, KeyError, BadZipFile),
+        cache.open("rb") as file,
+        np.load(file) as stored,
+    ):
+        if stored["source"] == state.hexdigest():
+            return dict(stored)
+    arrays = _build(texts)
+    with suppress(OSError), replacing(cache) as scratch:
+        np.savez(scratch, allow_pickle=False, source=state.hexdigest(), **arrays)
+    return arrays
