@@ -1,0 +1,41 @@
+"""The rows that run models on this machine: deduplication and embedding."""
+
+from benchmarks import dedup_accuracy, dedup_speed
+from benchmarks import embedding as embedding_speed
+from benchmarks.peers_table import Line, faster
+from goldlist.embedding import ENGLISH, MULTILINGUAL
+
+_PAIR_SETS = {"qqp": "QQP", "paws": "PAWS", "lcqmc": "LCQMC"}
+
+
+def dedup(_):
+    ours, theirs = dedup_speed.measure()
+    yield faster("`dedup` of 100,000 queries", ours.wall_s, "SemHash", theirs.wall_s, target=2)
+
+
+def pairs(_):
+    for name, title in _PAIR_SETS.items():
+        figures = dedup_accuracy.measure(name)
+        (recall, merges), (their_recall, their_merges) = figures["goldlist"], figures["SemHash"]
+        yield Line(
+            f"False merges on {title}",
+            f"{merges:.1%} at recall {recall:.3f}",
+            f"SemHash, {their_merges:.1%} at {their_recall:.3f}",
+            f"{merges / their_merges - 1:+.0%}",
+            "fewer, at no less recall",
+            merges < their_merges and recall >= their_recall,
+        )
+
+
+def embedding(_):
+    for name in embedding_speed.MODELS:
+        ours, theirs, cosines = embedding_speed.measure(name)
+        ratio, target = ours.per_second / theirs.per_second, 5 if name in (ENGLISH, MULTILINGUAL) else 2
+        yield Line(
+            f"Embedding, {name.rpartition('/')[2]}",
+            f"{ours.per_second:,.0f} texts/s",
+            f"sentence-transformers, {theirs.per_second:,.0f} texts/s",
+            f"{ratio:.2f}x, mean cosine {cosines.mean():.3f}",
+            f"{target}x, 0.99",
+            ratio >= target and cosines.mean() >= 0.99,
+        )
