@@ -47,7 +47,6 @@ STEPS = {
     "reflow": "reflow log.jsonl",
     "build, nothing to do": "build --size 100",
     "coverage": "coverage",
-    "coverage, again": "coverage",
     "fill --dry-run": "fill --dry-run",
     "purge": "purge {first_case}",
 }

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from goldlist.retrieval.indexes import Ranking, best
 from goldlist.retrieval.vocabulary import search_terms
-from goldlist.workspace.files import replacing
+from goldlist.workspace.scratch import replacing
 
 _K1, _B = 1.5, 0.75
 _FORMAT = b"1"
