@@ -132,7 +132,7 @@ CORRECTNESS = [
         "How do I close my account?",
         "Contact the support team to close an account.",
         ["Please contact our support team, who will close it."],
-        ["I'll connect you to a human agent."],
+        ["Which account do you mean?", "Uninstall the app."],
         [],
     ),
     (

@@ -41,7 +41,7 @@ _SENTENCE_WORDS = range(5, 36)
 _READER_MARGIN = 1.0
 _ILL_FORMED = re.compile(
     r"\bdid\b.*(?<!the)(?<! an) [a-z]+ed\b|\b(?:become|against|for|been)(?<!valid for)\?"
-    r"|\bthe (?:new|old) [a-z]|^When did .* an? \w+\?"
+    r"|\bthe (?:new|old) \w|^When did .* an? \w+\?"
 )
 _DURATION = re.compile(r"\b(?:within|takes?|after)\b")
 _PAST = re.compile(r"\b(?:was|were|did)\b")

@@ -21,7 +21,7 @@ _HOW_TO = [
         rf"(?:In order to|To) {_GOAL}, {_MEANS}",
         rf"(?:If|When) you (?:want|need|wish|would like) to {_GOAL}, (?:then )?{_MEANS}",
         rf"(?:{_CAN} )?{_ACTION} (?!to )(?P<means>[^,;:]+?)(?<!order)(?: in order)? to {_GOAL}[.:]",
-        rf"{_CAN} (?!use |set `|access ){_GOAL},? {_BY}(?P<means>.+)",
+        rf"You (?:can|could)(?: simply| just| easily)? (?!use |set `|access ){_GOAL},? {_BY}(?P<means>.+)",
         rf"(?P<means>[^,;:]+?) (?:lets you|allows you to|enables you to|can be used to) {_GOAL}[.:]",
     )
 ]
@@ -101,9 +101,11 @@ _POINTS_ELSEWHERE = re.compile(
     re.IGNORECASE,
 )
 _VAGUE = re.compile(
-    r"\b(?:virtually|almost|possible|many|various|especially|and/or|something|somehow|several|specific)\b"
+    r"\b(?:virtually|almost|possible|many|various|especially|and/or|something|somehow|several|specific|pretty)\b"
 )
-_SETTING_OF_WHAT = re.compile(r"^What happens .*(?:`[-<#]|\b(?:flag|option|argument|provided|given)\b)")
+_UNNAMED_COMMAND = re.compile(
+    r"^What happens .*(?:`[-<#]|\b(?:flag|option|argument|provided|given|resulting)\b)"
+)
 _OFF_TITLE = 0.7
 """A question without a word of its document's title often leaves out what the page takes for granted."""
 
@@ -126,12 +128,13 @@ def from_sentences(found: Sequence[Statement], headings: Sequence[str]) -> Itera
             continue
         opens_section = statement.block <= found[section].block + 1
         proposal = _instruction(answer) or _fact(answer, headings, opens_section)
-        if proposal and is_askable(proposal.question, headings):
+        if (
+            proposal
+            and is_askable(proposal.question, headings)
+            and not _UNNAMED_COMMAND.search(proposal.question)
+        ):
             on_title = title & content(proposal.question).distinct
-            if on_title:
-                yield proposal
-            elif not _SETTING_OF_WHAT.search(proposal.question):
-                yield replace(proposal, strength=proposal.strength * _OFF_TITLE)
+            yield proposal if on_title else replace(proposal, strength=proposal.strength * _OFF_TITLE)
 
 
 def _instruction(answer: tuple[Statement, ...]) -> Proposal | None:
