@@ -1,5 +1,6 @@
 """Errors that reach the user as one message, with no traceback."""
 
+import errno
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -26,6 +27,17 @@ class IncompleteError(GoldlistError):
     """The work stopped early. What was finished is kept, and the same command resumes it."""
 
     exit_code = 3
+
+
+def from_system(error: OSError | MemoryError) -> GoldlistError:
+    """What the machine refused, and the remedy."""
+    kept = "Finished work is kept, and the same command goes on from there."
+    if isinstance(error, MemoryError):
+        return IncompleteError(f"Out of memory. Free some, or split the input. {kept}")
+    cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return IncompleteError(f"{cause}. Free some disk space. {kept}")
+    return InputError(cause)
 
 
 def explain(error: "ValidationError") -> str:

@@ -41,4 +41,6 @@ def _root(
 
 
 def main() -> None:
-    app(prog_name="goldlist")
+    from goldlist.cli.process import run
+
+    run(app)

@@ -4,13 +4,14 @@ import json
 import re
 import sys
 from collections.abc import Callable, Coroutine, Iterable, Sequence
+from contextlib import redirect_stdout
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import typer
 
 from goldlist import parallel, progress
 from goldlist.cli import scheduler
-from goldlist.errors import GoldlistError
+from goldlist.errors import GoldlistError, from_system
 
 if TYPE_CHECKING:
     from goldlist.records.base import Summary, Usage
@@ -26,7 +27,11 @@ def execute(work: Callable[[], S | Coroutine[Any, Any, S]], show: Callable[[S], 
     from goldlist.cli.meter import meter
 
     try:
-        with progress.shown_by(meter()), parallel.cluster(scheduler.address.get()):
+        with (
+            redirect_stdout(sys.stderr if as_json else sys.stdout),
+            progress.shown_by(meter()),
+            parallel.cluster(scheduler.address.get()),
+        ):
             summary = work()
             if isinstance(summary, Coroutine):
                 import asyncio
@@ -35,11 +40,10 @@ def execute(work: Callable[[], S | Coroutine[Any, Any, S]], show: Callable[[S], 
             if cluster := parallel.connected():
                 summary.notes += cluster.notes()
     except GoldlistError as error:
-        _fail(str(error), error.exit_code, as_json)
+        fail(str(error), error.exit_code, as_json)
     except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 2, as_json)
-    except KeyboardInterrupt:
-        _fail("Interrupted. Finished work is kept; the same command goes on from there.", 130, as_json)
+        failure = from_system(error)
+        fail(str(failure), failure.exit_code, as_json)
     if as_json:
         sys.stdout.flush()
         sys.stdout.buffer.write(summary.model_dump_json(indent=2).encode() + b"\n")
@@ -91,7 +95,7 @@ def say_usage(usage: "Usage", label: str = "Cost") -> None:
         say(f"{label}: {usage.requests:,} requests, {tokens}, {dollars}{stored}")
 
 
-def _fail(message: str, code: int, as_json: bool) -> NoReturn:
+def fail(message: str, code: int, as_json: bool) -> NoReturn:
     if as_json:
         print(json.dumps({"status": "error", "error": message}))
     typer.secho(plain(f"Error: {message}"), fg="red", err=True)

@@ -95,14 +95,10 @@ def judge_file(
     as_json: Json = False,
 ) -> None:
     """Score a file of replies. Needs no workspace."""
-    import atexit
-    import gc
-
     from goldlist.cli.output import execute
     from goldlist.workflows.judge import judge as workflow
     from goldlist.workspace import Workspace
 
-    atexit.register(gc.freeze)  # Collecting an SDK's classes at exit takes half a second.
     execute(
         lambda: workflow(
             Workspace.nearest(),

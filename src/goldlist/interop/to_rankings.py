@@ -15,22 +15,25 @@ _RANK_EVAL_DEPTH = 10
 
 
 def to_beir(export: Export) -> Exported:
+    corpus, questions, qrels = (
+        export.free(export.out / name) for name in ("corpus.jsonl", "queries.jsonl", "qrels/test.tsv")
+    )
     documents = export.corpus().documents
     cases = [case for case in export.cases if _docs(case) and documents.keys() >= set(_docs(case))]
     rows = ({"_id": _token(d.id), "title": d.title, "text": d.text} for d in documents.values())
-    write_rows(export.out / "corpus.jsonl", rows)
+    write_rows(corpus, rows)
     queries = ({"_id": _token(c.id), "text": c.question, "metadata": {"answer": c.answer}} for c in cases)
-    write_rows(export.out / "queries.jsonl", queries)
+    write_rows(questions, queries)
     lines = [f"{_token(case.id)}\t{_token(doc)}\t1\n" for case in cases for doc in _docs(case)]
-    write_text(export.out / "qrels" / "test.tsv", "query-id\tcorpus-id\tscore\n" + "".join(lines))
+    write_text(qrels, "query-id\tcorpus-id\tscore\n" + "".join(lines))
     return _report(export, cases, {"answer"}, tokens=True)
 
 
 def to_trec(export: Export) -> Exported:
     """The questions go in a file beside the qrels."""
+    topics = export.free(export.out.with_name(f"{export.out.stem}.topics.tsv"))
     cases = [case for case in export.cases if case.evidence]
     write_text(export.out, "".join(f"{_token(c.id)} 0 {_token(doc)} 1\n" for c in cases for doc in _docs(c)))
-    topics = export.out.with_name(f"{export.out.stem}.topics.tsv")
     write_text(topics, "".join(f"{_token(case.id)}\t{' '.join(case.question.split())}\n" for case in cases))
     exported = _report(export, cases, set(), tokens=True)
     exported.notes.append(f"The questions are in {topics.name}.")

@@ -8,7 +8,8 @@ from typing import Any
 from goldlist.errors import InputError
 from goldlist.interop.exporting import Export, Exported
 from goldlist.tables import write_rows
-from goldlist.workspace.files import replacing, write_text
+from goldlist.workspace.files import write_text
+from goldlist.workspace.scratch import replacing
 
 _CARD_MARK = "Exported by goldlist"
 
@@ -25,17 +26,17 @@ def to_parquet(export: Export) -> Exported:
 
 def to_huggingface(export: Export) -> Exported:
     """The documents may be private, so they are only written when asked for."""
-    card = export.out / "README.md"
+    card, cases, corpus = (
+        export.free(export.out / name) for name in ("README.md", "cases.parquet", "corpus.parquet")
+    )
     if card.exists() and _CARD_MARK not in card.read_text(encoding="utf-8", errors="replace"):
         raise InputError(f"{card} is not a card that goldlist wrote. Name a new folder.")
-    _write_cases(export, export.out / "cases.parquet")
+    _write_cases(export, cases)
     if export.with_corpus:
         documents = export.corpus().documents.values()
-        write_rows(
-            export.out / "corpus.parquet", ({"id": d.id, "title": d.title, "text": d.text} for d in documents)
-        )
-    else:
-        (export.out / "corpus.parquet").unlink(missing_ok=True)
+        write_rows(corpus, ({"id": d.id, "title": d.title, "text": d.text} for d in documents))
+    elif card.exists():  # Of an earlier export.
+        corpus.unlink(missing_ok=True)
     write_text(card, _card(export))
     return Exported(len(export.cases), ["The card names no licence. Add one before you publish the dataset."])
 

@@ -31,7 +31,7 @@ def to_ragas(export: Export) -> Exported:
         ]
         write_rows(export.out, rows)
     if multi:
-        path = export.out.with_suffix(".multi_turn.jsonl") if single else export.out
+        path = export.free(export.out.with_suffix(".multi_turn.jsonl")) if single else export.out
         write_rows(path, [{**_ragas(case), **_ragas_conversation(case)} for case in multi])
         notes += naming(multi, f"Cases with history or tool calls are in {path.name}, without their evidence")
     return Exported(len(export.cases), notes)

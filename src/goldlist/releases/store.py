@@ -12,8 +12,9 @@ from goldlist.records.case import Case
 from goldlist.records.manifest import Manifest
 from goldlist.releases.erasure import Traces
 from goldlist.workspace import Workspace
-from goldlist.workspace.files import replacing, write_record, write_records, write_text
+from goldlist.workspace.files import write_record, write_records, write_text
 from goldlist.workspace.pool import purged_ids
+from goldlist.workspace.scratch import replacing
 
 _CONFLICT = re.compile(r"^<<<<<<< ", re.MULTILINE)
 

@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import io
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import IO, Any
 from goldlist.errors import InputError
 from goldlist.tables.delimited import guard
 from goldlist.tables.reading import format_of
-from goldlist.workspace.files import replacing
+from goldlist.workspace.scratch import replacing
 
 WRITABLE = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".parquet", ".yaml", ".yml", ".txt")
 _CELL_CHARACTERS = 32_767
@@ -87,7 +88,8 @@ def _write_workbook(
 
     if len(rows) > _SHEET_ROWS:
         raise InputError(f"{shown}: a sheet holds at most {_SHEET_ROWS:,} rows. Write .csv or .jsonl.")
-    with path.open("wb") as handle, xlsxwriter.Workbook(handle, {"nan_inf_to_errors": True}) as book:
+    # In memory, since the library would leave the cells' text in temporary files when it is killed.
+    with xlsxwriter.Workbook(packed := io.BytesIO(), {"nan_inf_to_errors": True, "in_memory": True}) as book:
         sheet = book.add_worksheet()
         # The text format also keeps what a reviewer types later from becoming a date.
         text = book.add_format({"num_format": "@", "text_wrap": True, "valign": "top"})
@@ -117,6 +119,7 @@ def _write_workbook(
             if name in choices and rows:
                 options = {"validate": "list", "source": list(choices[name])}
                 sheet.data_validation(1, column, len(rows), column, options)
+    path.write_bytes(packed.getvalue())
 
 
 def _write_parquet(path: Path, rows: Rows, names: list[str]) -> None:

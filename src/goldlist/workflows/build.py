@@ -13,6 +13,7 @@ from goldlist.records.base import Summary, Usage
 from goldlist.records.case import Case, Rejection, Source
 from goldlist.review.state import standings
 from goldlist.workflows.session import Session
+from goldlist.workflows.turns import in_turn
 from goldlist.workspace import Workspace
 from goldlist.workspace.layout import CONFIG_NAME
 from goldlist.workspace.pool import add_cases, add_rejections, read_pool
@@ -46,6 +47,7 @@ class BuildSummary(Summary):
     """In a dry run, an estimate."""
 
 
+@in_turn
 async def build(
     workspace: Workspace,
     *,

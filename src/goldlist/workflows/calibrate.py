@@ -16,6 +16,7 @@ from goldlist.records.run import HumanGrade
 from goldlist.review.argilla import Argilla
 from goldlist.workspace import Workspace
 from goldlist.workspace.files import read_records, write_records
+from goldlist.workspace.outputs import check_output
 from goldlist.workspace.runs import find_run, read_run
 
 SAMPLE_SIZE = 50
@@ -51,7 +52,7 @@ def calibrate_export(
     if file.exists():
         raise InputError(f"{file} exists, and may hold someone's grades. Choose another name.")
     sample = study.sample(size)
-    grading_forms.write_sheet(file, sample)
+    grading_forms.write_sheet(check_output(file, workspace), sample)
     return study.awaiting(file, len(sample))
 
 

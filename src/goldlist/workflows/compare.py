@@ -13,7 +13,8 @@ from goldlist.stats.comparison import Comparison, compare_results, judge_mismatc
 from goldlist.stats.estimates import MOST_FAILURES, failure_share
 from goldlist.workspace import Workspace
 from goldlist.workspace.files import write_text
-from goldlist.workspace.runs import find_run, read_run, write_run
+from goldlist.workspace.outputs import check_output
+from goldlist.workspace.runs import RUN_FILES, find_run, read_run, write_run
 
 _STATUS: dict[str, Literal["done", "failed", "incomplete"]] = {
     "pass": "done",
@@ -45,8 +46,13 @@ def compare(
 
     The status is `failed` for a regression, and `incomplete` when the runs cannot settle it.
     """
-    old, old_results = read_run(find_run(workspace, str(baseline)))
-    new, new_results = read_run(find_run(workspace, str(candidate)))
+    folders = [find_run(workspace, str(name)) for name in (baseline, candidate)]
+    taken = {(folder / name).resolve() for folder in folders for name in RUN_FILES}
+    for path in filter(None, (markdown, junit)):
+        if check_output(path, workspace).resolve() in taken:
+            raise InputError(f"{path} is a run's own file, or is named twice. Choose another name.")
+        taken.add(path.resolve())
+    (old, old_results), (new, new_results) = map(read_run, folders)
     if mismatch := judge_mismatch(old, new):
         raise InputError(f"Cannot compare: {mismatch}. Score both systems with the same judge.")
     gate = workspace.config.gate if workspace else GateSettings()
@@ -67,8 +73,6 @@ def compare(
     )
     for path, render in ((markdown, gate_markdown), (junit, gate_junit)):
         if path:
-            if workspace:
-                workspace.check_output(path)
             write_text(path, render(comparison, old, new, summary.notes))
     return summary
 
@@ -81,8 +85,6 @@ def promote(workspace: Workspace, run: str | Path = "latest") -> PromoteSummary:
         raise InputError(f"{share:.0%} of the cases of run {record.id} failed. Promote a complete run.")
     with workspace.lock():
         if folder.resolve() != workspace.baseline:
-            # A kill must not leave one run's results under another's name.
-            (workspace.baseline / "run.json").unlink(missing_ok=True)
             write_run(workspace.baseline, record, results)
     notes = ["This run used the unreviewed pool."] * record.draft
     notes += ["This run has only the quick tier, so a full run is compared on those cases alone."] * (

@@ -15,6 +15,7 @@ from goldlist.errors import InputError
 from goldlist.records.base import Record, Summary
 from goldlist.tables import check_writable, write_rows
 from goldlist.workspace import Workspace
+from goldlist.workspace.outputs import check_output
 
 _POINTERS = ("row", "duplicate_of", "similarity", "duplicate_of_question")
 _EXAMPLES = 5
@@ -65,7 +66,7 @@ def dedup(
         Path(file),
         *(Path(path) if path else None for path in (out, removed, against)),
     )
-    _check_paths(file, out, removed, against)
+    _check_paths(workspace, file, out, removed, against)
     settings = workspace.config.dedup.model_copy() if workspace else DedupSettings()
     settings.match = "text" if exact else settings.match
     settings.thorough_up_to = sys.maxsize if thorough else settings.thorough_up_to
@@ -106,13 +107,15 @@ def dedup(
     return summary
 
 
-def _check_paths(file: Path, out: Path | None, removed: Path | None, against: Path | None) -> None:
+def _check_paths(
+    workspace: Workspace | None, file: Path, out: Path | None, removed: Path | None, against: Path | None
+) -> None:
     if not (out or against):
         raise InputError("Say where the kept rows go: --out FILE. Or check for leaks with --against FILE.")
     taken = {path.resolve(): f"the input {path}" for path in (file, against) if path}
     for option, path in (("--out", out), ("--removed", removed)):
         if path:
-            check_writable(path)
+            check_writable(check_output(path, workspace))
             if path.resolve() in taken:
                 raise InputError(f"{option} would replace {taken[path.resolve()]}. Choose another name.")
             taken[path.resolve()] = f"the file of {option}"

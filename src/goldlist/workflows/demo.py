@@ -13,8 +13,8 @@ from goldlist.workflows.init import change_to, init
 from goldlist.workflows.run import run
 from goldlist.workflows.run_scoring import RunSummary
 from goldlist.workspace import Workspace
-from goldlist.workspace.files import replacing
 from goldlist.workspace.layout import CONFIG_NAME
+from goldlist.workspace.scratch import replacing
 
 _SIZE = 30
 

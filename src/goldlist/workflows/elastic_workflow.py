@@ -26,6 +26,7 @@ from goldlist.workflows.elastic_target import target_name
 from goldlist.workflows.run_scoring import RunSummary
 from goldlist.workspace import Workspace
 from goldlist.workspace.files import write_text
+from goldlist.workspace.outputs import check_output
 
 
 class WorkflowSummary(Summary):
@@ -60,7 +61,7 @@ async def elastic_workflow(
     out = out or workspace.root / f"workflow-{selection.version}.yaml"
     if out.suffix.lower() not in (".yaml", ".yml"):
         raise InputError(f"A workflow must be named *.yaml, not {out.name}.")
-    workspace.check_output(out)
+    check_output(out, workspace)
     evaluation = _evaluation(workspace, selection, searchable(workspace, index))
     text = write_workflow(evaluation)
     write_text(out, text)

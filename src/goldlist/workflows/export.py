@@ -1,6 +1,7 @@
 """`export`: a release in another tool's format."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from goldlist.interop.to_tools import to_deepeval, to_promptfoo, to_ragas
 from goldlist.records.base import Summary
 from goldlist.releases import load_release, select_cases
 from goldlist.workspace import Workspace
+from goldlist.workspace.outputs import check_output
 
 if TYPE_CHECKING:
     from goldlist.corpus import Corpus
@@ -65,7 +67,7 @@ def export(
         raise InputError(f"A {name} export must be named *{' or *'.join(suffixes)}, not {out.name}.")
     if out.exists() and out.is_dir() != (name in ("hf", "beir")):
         raise InputError(f"{out} exists, and a {name} export is a {'file' if out.is_dir() else 'folder'}.")
-    workspace.check_output(out)
+    check_output(out, workspace)
     selection = select_cases(workspace, version, draft)
     if not selection.cases:
         raise InputError("There is no case to export.")
@@ -78,7 +80,18 @@ def export(
 
     prefix = workspace.config.elastic.prefix
     index = index or (f"{prefix}-documents" if prefix else "corpus")
-    exported = write(Export(selection.cases, manifest, out, corpus, with_corpus, index, text_field))
+    exported = write(
+        Export(
+            selection.cases,
+            manifest,
+            out,
+            corpus,
+            partial(check_output, workspace=workspace),
+            with_corpus,
+            index,
+            text_field,
+        )
+    )
     return ExportSummary(
         version=selection.version,
         format=name,

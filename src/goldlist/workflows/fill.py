@@ -20,6 +20,7 @@ from goldlist.workflows.label import estimate_labels, label_cases
 from goldlist.workflows.session import Session
 from goldlist.workflows.survey import Survey, embed_cases
 from goldlist.workflows.synth import estimate, synthesize, writable_types
+from goldlist.workflows.turns import in_turn
 from goldlist.workspace import Workspace
 from goldlist.workspace.pool import add_cases, add_rejections, purged_ids, read_pool
 
@@ -41,6 +42,7 @@ class FillSummary(Summary):
     """In a dry run, the estimate."""
 
 
+@in_turn
 async def fill(
     workspace: Workspace,
     *,

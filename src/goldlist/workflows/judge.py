@@ -18,7 +18,9 @@ from goldlist.records.run import Attempt, Reply, Result, Run
 from goldlist.workflows.run_scoring import RunSummary, conclude, make_evaluator
 from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
-from goldlist.workspace.files import write_text
+from goldlist.workspace.files import read_record, write_text
+from goldlist.workspace.outputs import check_output
+from goldlist.workspace.runs import RUN_FILES
 
 
 async def judge(
@@ -40,10 +42,7 @@ async def judge(
     It needs no workspace: the judge's replies are then stored under `out`, and a second time is free.
     """
     file, out = Path(file), Path(out)
-    if out.exists() and not out.is_dir():
-        raise InputError(f"{out} is a file. --out names a folder.")
-    if file.resolve() in ((out / name).resolve() for name in ("results.jsonl", "run.json")):
-        raise InputError(f"The results would replace {file}. Choose another --out.")
+    _check_folder(out, file, workspace)
     if concurrency is not None and concurrency < 1:
         raise InputError("Concurrency must be 1 or more.")
     answered = read_answered(file)
@@ -78,6 +77,20 @@ async def judge(
     if summary.status != "incomplete" and summary.metrics:
         summary.next = f"goldlist calibrate --run {shlex.quote(str(out))}"
     return summary
+
+
+def _check_folder(out: Path, file: Path, workspace: Workspace | None) -> None:
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file. --out names a folder.")
+    if file.resolve() in ((out / name).resolve() for name in RUN_FILES):
+        raise InputError(f"The results would replace {file}. Choose another --out.")
+    check_output(out / "report.html", workspace)
+    if (out / "run.json").exists():
+        held = read_record(out / "run.json", Run)
+        if held.version or held.draft:
+            raise InputError(f"{out} holds a run of a workspace's list. Choose another --out.")
+    else:
+        check_output(out / "results.jsonl", workspace)
 
 
 async def score_replies(session: Session, answered: Sequence[tuple[Case, Reply]]) -> list[Result]:

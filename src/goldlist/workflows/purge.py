@@ -26,6 +26,7 @@ from goldlist.workflows.review import some
 from goldlist.workspace import Workspace
 from goldlist.workspace.files import append_records, read_record, read_records, write_record, write_records
 from goldlist.workspace.pool import editing_pool, purged_ids
+from goldlist.workspace.scratch import clear_scratch
 
 _WORDS = {"question", "answer", "alternatives", "criteria", "note"}
 
@@ -52,6 +53,8 @@ def purge(workspace: Workspace, ids: Sequence[str], reason: str = "personal data
         erased["stored_replies"] = ReplyStore(workspace.store).forget(traces.texts)
         erased["production_events"] = _erase_events(workspace, traces)
         shutil.rmtree(workspace.cache, ignore_errors=True)
+        homes = (workspace.pool.parent, workspace.decisions.parent, workspace.store)
+        clear_scratch(folder for home in homes for folder in home.glob("**/"))
         for path in [workspace.rejected, *workspace.store.rglob("*.jsonl")]:
             place = "rejected_candidates" if path == workspace.rejected else "stored_replies"
             erased[place] += traces.drop_lines(path) if path.exists() else 0

@@ -7,6 +7,7 @@ from goldlist.errors import InputError
 from goldlist.report import Report, make_report
 from goldlist.report.wording import Language
 from goldlist.workspace import Workspace
+from goldlist.workspace.outputs import check_output
 from goldlist.workspace.runs import find_run
 
 
@@ -29,8 +30,8 @@ def report(
         raise InputError(f"{out} is not an .html file. For other forms, redirect --markdown or --json.")
     if workspace is None and run == "latest":
         raise InputError("There is no workspace here. Name a run's folder: goldlist report FOLDER")
-    if workspace and out:
-        workspace.check_output(out)
+    if out:
+        check_output(out, workspace)
     folder = find_run(workspace, str(run))
     # A folder that `judge` wrote has nothing to do with the workspace that it is read from.
     own = workspace and (folder.resolve().parent == workspace.runs or folder.resolve() == workspace.baseline)

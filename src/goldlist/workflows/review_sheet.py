@@ -13,6 +13,7 @@ from goldlist.review.state import histories, reviewer_name
 from goldlist.tables import check_writable
 from goldlist.workflows.review import corpus_if_readable, explain, next_step, some
 from goldlist.workspace import Workspace
+from goldlist.workspace.outputs import check_output
 from goldlist.workspace.pool import read_pool
 
 
@@ -42,7 +43,7 @@ def review_export(
     """
     file, notes = Path(file), list[str]()
     check_writable(file)
-    workspace.check_output(file)
+    check_output(file, workspace)
     if limit is not None and limit < 1:
         raise InputError("The limit must be 1 or more.")
     if file.exists() and not SheetMemory.load(workspace).was_imported(file) and holds_work(file):

@@ -21,6 +21,7 @@ from goldlist.records.case import Case, Rejection
 from goldlist.records.traffic import Draw, TrafficSummary
 from goldlist.text import language
 from goldlist.workflows.session import Session
+from goldlist.workflows.turns import in_turn
 from goldlist.workspace import Workspace
 from goldlist.workspace.pool import add_rejections, editing_pool, purged_ids, read_pool
 
@@ -61,6 +62,7 @@ class Sampled:
     notes: list[str]
 
 
+@in_turn
 async def sample(
     workspace: Workspace,
     files: Path | str | Sequence[Path | str] = (),

@@ -17,6 +17,7 @@ from goldlist.synthesis.unfinished import Job
 from goldlist.workflows.real_queries import real_queries
 from goldlist.workflows.session import Session
 from goldlist.workflows.synthesizer import Synthesizer
+from goldlist.workflows.turns import in_turn
 from goldlist.workspace import Workspace
 from goldlist.workspace.pool import add_cases, add_rejections, read_pool
 
@@ -44,6 +45,7 @@ class SynthSummary(Summary):
     """In a dry run, the estimate if every candidate passes."""
 
 
+@in_turn
 async def synth(
     workspace: Workspace,
     size: int,

@@ -1,36 +1,15 @@
 """Reads and writes goldlist's own files so that a kill or a full disk leaves none half written."""
 
-import os
-import shutil
-import uuid
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from goldlist.errors import InputError, explain
+from goldlist.workspace.scratch import replacing
 
 M = TypeVar("M", bound=BaseModel)
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path. The file or folder made there takes `path`'s place when the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".tmp-{uuid.uuid4().hex[:8]}-{path.name}")
-    try:
-        yield scratch
-        for written in scratch.rglob("*") if scratch.is_dir() else [scratch]:
-            if written.is_file():
-                with written.open("rb+") as handle:
-                    os.fsync(handle.fileno())
-        scratch.replace(path)
-    finally:
-        if scratch.is_dir():
-            shutil.rmtree(scratch)
-        scratch.unlink(missing_ok=True)
 
 
 def write_text(path: Path, text: str) -> None:

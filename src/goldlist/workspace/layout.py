@@ -3,18 +3,14 @@
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from pydantic import ValidationError
 
 from goldlist import progress
 from goldlist.config import Config
 from goldlist.errors import InputError, explain
-
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
 
 CONFIG_NAME = "goldlist.toml"
 
@@ -57,41 +53,24 @@ class Workspace:
         """Where a path in the settings points."""
         return (self.root / Path(setting).expanduser()).resolve()
 
-    def check_output(self, path: Path) -> None:
-        """Refuse to write over the workspace's own files, or over its inputs."""
-        own = [
-            self.root / CONFIG_NAME,
-            self.guidelines,
-            self.decisions,
-            self.pool,
-            self.rejected,
-            self.purged,
-        ]
-        own += [self.documents, self.releases, self.baseline, self.store]
-        own += map(self.path, [*self.config.logs.files, *self.config.expert.files])
-        if any(path.resolve().is_relative_to(place) for place in own):
-            raise InputError(f"{path} belongs to the workspace. Name another place to write to.")
-
     @contextmanager
-    def lock(self) -> Iterator[None]:
-        """Hold around each read-change-write of the workspace's files, and never across model requests."""
-        from filelock import Timeout
+    def lock(self, name: str = "lock") -> Iterator[None]:
+        """Hold around each read-change-write of the workspace's files, and never across model requests.
 
+        A lock of another `name` is independent of that one.
+        """
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.root / ".goldlist" / name, is_singleton=True)
         try:
-            self._lock.acquire(timeout=1)
+            lock.acquire(timeout=1)
         except Timeout:
             with progress.task("Waiting for another goldlist command in this workspace"):
-                self._lock.acquire()
+                lock.acquire()
         try:
             yield
         finally:
-            self._lock.release()
-
-    @cached_property
-    def _lock(self) -> "BaseFileLock":
-        from filelock import FileLock
-
-        return FileLock(self.root / ".goldlist" / "lock", is_singleton=True)
+            lock.release()
 
 
 def _read_config(path: Path) -> Config:

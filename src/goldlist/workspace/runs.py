@@ -7,12 +7,17 @@ from goldlist.errors import InputError
 from goldlist.records.run import Result, Run
 from goldlist.workspace.files import read_record, read_records, write_record, write_records
 from goldlist.workspace.layout import Workspace
+from goldlist.workspace.scratch import replacing
+
+RUN_FILES = ("run.json", "results.jsonl", "grades.jsonl")
 
 
 def write_run(folder: Path, run: Run, results: Iterable[Result]) -> None:
-    """run.json is written last, so a folder that has it is whole."""
-    write_records(folder / "results.jsonl", results)
-    write_record(folder / "run.json", run)
+    """A folder that has run.json is whole. A run that it held goes only once the new one is on the disk."""
+    with replacing(folder / "run.json") as record, replacing(folder / "results.jsonl") as rows:
+        write_record(record, run)
+        write_records(rows, results)
+        (folder / "run.json").unlink(missing_ok=True)
 
 
 def read_run(folder: Path) -> tuple[Run, list[Result]]:

@@ -1,0 +1,119 @@
+"""Runs the command line as a process: whatever goes wrong ends in one message and one exit status."""
+
+import atexit
+import gc
+import io
+import logging
+import os
+import signal
+import sys
+import threading
+from contextlib import suppress
+from typing import NoReturn
+
+import typer
+
+from goldlist.errors import GoldlistError, InputError, from_system
+
+_INTERRUPTED = 130
+_GRACE_S = 3
+
+
+def run(app: typer.Typer) -> NoReturn:
+    # Collections during imports and at exit take up to half a second.
+    gc.set_threshold(50_000, 20, 20)
+    atexit.register(gc.freeze)
+    arguments = sys.argv[1:]
+    as_json = "--json" in arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    if as_json:
+        _reserve_stdout()
+    _stop_promptly(as_json)
+    try:
+        _check_text(arguments)
+        status = app(prog_name="goldlist", standalone_mode=False) or 0
+    except KeyboardInterrupt:
+        status = _INTERRUPTED
+    except typer.TyperException as error:
+        status = _misused(error, as_json)
+    except Exception as error:
+        status = _failed(error, as_json)
+    if status == _INTERRUPTED:
+        _end_interrupted(as_json)
+    sys.stdout.flush()
+    if as_json:  # A system under test may print from a thread that is still running, or at exit.
+        sys.stdout = sys.stderr
+    sys.exit(status)
+
+
+def _check_text(arguments: list[str]) -> None:
+    for number, argument in enumerate(arguments, 1):
+        if argument.encode(errors="replace").decode() != argument:
+            raise InputError(
+                f"Argument {number} is not valid Unicode. Set the terminal to UTF-8, or rename the file."
+            )
+
+
+def _reserve_stdout() -> None:
+    """What a child process or a C library prints goes to standard error, and not into the JSON."""
+    sys.stdout = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="backslashreplace")
+    os.dup2(2, 1)
+
+
+def _stop_promptly(as_json: bool) -> None:
+    """With Python's own handler in place, asyncio would put Ctrl-C off until the work next awaits.
+
+    Cleaning up gets a few seconds. Nothing depends on it, since a kill loses nothing either.
+    """
+
+    def interrupt(*_: object) -> None:
+        logging.disable()  # asyncio would log each task that the interruption cut off.
+        deadline = threading.Timer(_GRACE_S, _end_interrupted, [as_json])
+        deadline.daemon = True
+        deadline.start()
+        raise KeyboardInterrupt
+
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
+        signal.signal(signal.SIGINT, interrupt)
+
+
+def _end_interrupted(as_json: bool) -> NoReturn:
+    """Does not wait for threads."""
+    try:
+        _tell("Interrupted. Finished work is kept; the same command goes on from there.", as_json)
+    finally:
+        os._exit(_INTERRUPTED)
+
+
+def _misused(error: typer.TyperException, as_json: bool) -> int:
+    if as_json:
+        _tell(error.format_message(), as_json)
+    else:
+        getattr(error, "show")()  # noqa: B009
+    return InputError.exit_code
+
+
+def _failed(error: Exception, as_json: bool) -> int:
+    """An unforeseen error's own text is left out, since it may quote a key or personal data."""
+    if isinstance(error, OSError | MemoryError):
+        error = from_system(error)
+    if isinstance(error, GoldlistError):
+        _tell(str(error), as_json)
+        return error.exit_code
+    if os.environ.get("GOLDLIST_DEBUG"):
+        sys.excepthook(type(error), error, error.__traceback__)
+    _tell(
+        f"Unexpected {type(error).__name__}: a fault in goldlist. Finished work is kept. "
+        "To report it, run the command again with GOLDLIST_DEBUG=1.",
+        as_json,
+    )
+    return InputError.exit_code
+
+
+def _tell(message: str, as_json: bool) -> None:
+    from goldlist.cli.output import fail
+
+    with suppress(typer.Exit):
+        fail(message, 0, as_json)
+    sys.stdout.flush()
