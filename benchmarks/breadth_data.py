@@ -12,6 +12,7 @@ from pathlib import Path
 from benchmarks.common import rows, write_rows
 from goldlist.production.store import NAME, EventStore
 from goldlist.records.events import Feedback, Trace
+from goldlist.text import words
 
 DOCUMENTS, CASES, LOG_LINES, EVENTS = 1_000, 500, 100_000, 10_000
 """At scale 1."""
@@ -26,7 +27,8 @@ class Material:
 
     def __init__(self, language):
         self._edition = _EDITION[language].format
-        self._items = [row for row in rows(_SOURCES[language]) if row["answers"]]
+        answered = (row for row in rows(_SOURCES[language]) if row["answers"])
+        self._items = list({tuple(words(row["question"])): row for row in answered}.values())
         random.Random(0).shuffle(self._items)
 
     def _item(self, number):
