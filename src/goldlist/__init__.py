@@ -18,6 +18,7 @@ __all__ = [
     "cluster",
     "compare",
     "dedup",
+    "doctor",
     "init",
     "judge",
 ]
@@ -26,7 +27,7 @@ __all__ = [
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 if TYPE_CHECKING:
-    from goldlist.api import Project, cluster, compare, dedup, init, judge
+    from goldlist.api import Project, cluster, compare, dedup, doctor, init, judge
     from goldlist.records.case import Case
     from goldlist.records.run import Result
 else:

@@ -39,6 +39,7 @@ from goldlist.workflows import (
 )
 from goldlist.workflows import compare as comparing
 from goldlist.workflows import dedup as deduplicating
+from goldlist.workflows import doctor as examining
 from goldlist.workflows import init as initializing
 from goldlist.workflows import judge as judging
 from goldlist.workspace import Workspace
@@ -61,6 +62,7 @@ class Project(Workspace):
         """The rows of a run, given by id or folder."""
         return read_run(find_run(self, str(run)))[1]
 
+    doctor = blocking(examining.check_workspace)
     build = blocking(build.build)
     synth = blocking(synth.synth)
     sample = blocking(sample.sample)
@@ -130,6 +132,7 @@ def _anywhere(workflow: Callable[Concatenate[Workspace | None, P], R]) -> Callab
     return call
 
 
+doctor = blocking(examining.doctor)
 dedup = _anywhere(blocking(deduplicating.dedup))
 judge = _anywhere(blocking(judging.judge))
 compare = _anywhere(blocking(comparing.compare))
