@@ -50,7 +50,7 @@ def draft(task, body, call):
     serial = zlib.crc32(f"{task}{body}".encode())
     passages = texts("passage", body)
     quotes = []
-    for passage in passages:
+    for passage in passages[:2]:
         others = [other for other in passages if other != passage]
         own = [text for text in statements(passage) if all(text not in other for other in others)]
         quotes.append((own or statements(passage))[serial % len(own or statements(passage))])

@@ -114,6 +114,35 @@ def test_two_hops_that_one_passage_holds_are_one_hop():
     assert [(span.doc, span.hop) for span in sound.evidence] == [("a.md", 1), ("b.md", 2)]
 
 
+OFFERED = tuple(
+    Passage(doc, 0, len(text), text)
+    for doc, text in {
+        "a.md": "Vouchers never expire.",
+        "b.md": "Rewind needs Team.\n\n{* app.py *}\n\nAn aside.\n\nOnly owners upgrade.",
+        "c.md": "Team costs nine euros.",
+    }.items()
+)
+ACROSS = Draft(
+    "What does it take to get Rewind?",
+    "An owner pays nine euros.",
+    tuple(map(Quote, ["Team costs nine euros.", "Rewind needs Team.", "Only owners upgrade."])),
+)
+
+
+def test_hops_are_any_of_the_offered_passages_without_the_text_between_quotes():
+    case = to_case(Assignment("multi_hop", OFFERED), ACROSS, "m")
+    assert [(span.hop, span.quote) for span in case.evidence] == [
+        (1, "Rewind needs Team."),
+        (2, "Only owners upgrade."),
+        (3, "Team costs nine euros."),
+    ]
+    assert case.provenance.origin.startswith("b.md")
+
+
+def test_a_case_wanted_from_one_document_has_a_hop_there():
+    assert reason(to_case(Assignment("multi_hop", OFFERED, needs_first=True), ACROSS, "m")) == "no_evidence"
+
+
 @pytest.mark.parametrize(
     ("name", "arguments", "expected"),
     [

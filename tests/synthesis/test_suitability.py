@@ -39,3 +39,20 @@ def test_short_sections_are_joined_and_navigation_is_left_out():
     assert stretch.text == document.text[stretch.start : stretch.end]
     assert stretch.text.startswith("## Fees")
     assert stretch.text.endswith("Returns take a week.")
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        "\n\n{* ../src/app.py *}\n",
+        '\n\nRun this:\n\n<div class="shell">\n\n</div>\n',
+        "\n\n.. literalinclude:: app.py\n",
+        " Let's imagine a shop.",
+        " In this chapter you will learn why.",
+        " 让我们想象一家商店。",
+    ],
+)
+def test_missing_code_stories_and_introductions_count_against_a_passage(extra):
+    plain = TEXTS["en"]["operational"] * 8
+    worse, better = (Passage("a", 0, len(text), text) for text in (plain + extra, plain))
+    assert fit(worse, "operational") < 0.9 * fit(better, "operational")

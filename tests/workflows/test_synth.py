@@ -113,6 +113,22 @@ def test_an_invented_quote_is_rejected_and_replaced(shop, cli, llm_server):
     assert {item.detail for item in rejections(workspace)} == {"A sofa can be returned for ever."}
 
 
+def test_the_writer_chooses_the_hops_and_the_checker_sees_only_those(shop, cli, llm_server):
+    workspace = shop(synthesis={"types": {"multi_hop": 1}})
+    cli("synth", "--size", 1)
+    offered, checked = (writer.texts("passage", call.user) for call in llm_server.calls)
+    assert len(offered) > 2
+    assert checked == offered[:2]
+    [case] = read_pool(workspace)
+    assert all(span.quote in text for span, text in zip(case.evidence, checked, strict=True))
+
+
+def test_the_checker_sees_the_criteria(shop, cli, llm_server):
+    shop(synthesis={"types": {"adversarial": 1}})
+    cli("synth", "--size", 1)
+    assert writer.texts("criteria", llm_server.calls[1].user) == ["Does not fall for the trick."]
+
+
 def test_a_multi_hop_that_quotes_one_passage_is_rejected(shop, cli, llm_server):
     shop(synthesis={"types": {"multi_hop": 1}})
     edit_drafts(llm_server, lambda entry, _: entry["quotes"].pop(), 1)

@@ -16,7 +16,9 @@ from goldlist.synthesis.scenarios import GENERAL
 from goldlist.synthesis.tools import Tool
 
 # Text inside a fence must not open or close the fences around it either.
-_OWN_TAG = re.compile(r"<(?=\s*/?\s*(?:task|case|passage|question|answer|quote|turn|asked)\b)", re.IGNORECASE)
+_OWN_TAG = re.compile(
+    r"<(?=\s*/?\s*(?:task|case|passage|question|answer|criteria|quote|turn|asked)\b)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)

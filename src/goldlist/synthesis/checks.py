@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from goldlist.records.case import Case, Difficulty, Provenance, Span
-from goldlist.synthesis.evidence import anchor_quotes, join_neighbours, one_hop_each, origin
+from goldlist.records.document import Passage
+from goldlist.synthesis.evidence import across_passages, anchor_quotes, join_neighbours, origin, quoted
 from goldlist.synthesis.protocols import Assignment, Draft, Fault
 from goldlist.synthesis.tools import Tool, misfit
 from goldlist.text import language, words
@@ -52,12 +53,18 @@ def to_case(assignment: Assignment, draft: Draft, model: str, tools: Sequence[To
         history=list(draft.history),
         tool_calls=list(draft.tool_calls),
         tags=[str(assignment.variant)] if is_trick else [],
-        provenance=Provenance(origin=source_of(assignment), model=model, doubts=list(draft.doubts)),
+        provenance=Provenance(
+            origin=source_of(assignment, quoted(evidence, assignment.passages)),
+            model=model,
+            doubts=list(draft.doubts),
+        ),
     )
 
 
-def source_of(assignment: Assignment) -> str | None:
-    return origin(assignment.passages[0]) if assignment.passages else assignment.variant
+def source_of(assignment: Assignment, sources: Sequence[Passage] = ()) -> str | None:
+    """`sources` are the passages that the writer took, where it had a choice."""
+    passages = sources or assignment.passages
+    return origin(passages[0]) if passages else assignment.variant
 
 
 def _evidence(assignment: Assignment, draft: Draft) -> list[Span] | Fault:
@@ -68,8 +75,10 @@ def _evidence(assignment: Assignment, draft: Draft) -> list[Span] | Fault:
     spans = anchor_quotes(draft.quotes, assignment.passages)
     if isinstance(spans, Fault):
         return spans
+    if assignment.needs_first and not quoted(spans, assignment.passages[:1]):
+        return Fault("no_evidence", f"nothing is quoted from {source_of(assignment)}")
     if len(assignment.passages) > 1:
-        return one_hop_each(spans, assignment.passages)
+        return across_passages(spans, assignment.passages)
     return join_neighbours(spans, assignment.passages[0])
 
 

@@ -41,17 +41,24 @@ def join_neighbours(spans: Sequence[Span], passage: Passage) -> list[Span]:
     return [_span(passage, start, end, hop) for hop, (start, end) in enumerate(ranges, start=1)]
 
 
-def one_hop_each(spans: Sequence[Span], passages: Sequence[Passage]) -> list[Span] | Fault:
-    """One span for each passage, from its first quote to its last."""
-    hops = []
-    for hop, passage in enumerate(passages, start=1):
-        own = [span for span in spans if overlaps(span, passage)]
-        if not own:
-            return Fault("one_hop", f"nothing is quoted from {origin(passage)}")
-        if any(other != passage and all(anchor(span.quote, other) for span in own) for other in passages):
-            return Fault("one_hop", "one passage holds every quote")
-        hops.append(_span(passage, min(span.start for span in own), max(span.end for span in own), hop))
-    return hops
+def across_passages(spans: Sequence[Span], passages: Sequence[Passage]) -> list[Span] | Fault:
+    """The spans of a multi-hop case. Each is a hop of its own, since the answer needs them all."""
+    sources = quoted(spans, passages)
+    if len(sources) < 2:
+        return Fault("one_hop", f"only {origin(sources[0])} is quoted")
+    if any(all(anchor(span.quote, passage) for span in spans) for passage in passages):
+        return Fault("one_hop", "one passage holds every quote")
+    joined = [
+        span
+        for passage in sources
+        for span in join_neighbours([span for span in spans if overlaps(span, passage)], passage)
+    ]
+    return [span.model_copy(update={"hop": hop}) for hop, span in enumerate(joined, start=1)]
+
+
+def quoted(spans: Sequence[Span], passages: Sequence[Passage]) -> tuple[Passage, ...]:
+    """The passages that hold a span."""
+    return tuple(passage for passage in passages if any(overlaps(span, passage) for span in spans))
 
 
 def overlaps(one: Span | Passage, other: Span | Passage) -> bool:

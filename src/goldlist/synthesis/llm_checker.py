@@ -82,6 +82,8 @@ def _show(number: int, candidate: Candidate) -> str:
     calls = [f"{call.name}({json.dumps(call.arguments, ensure_ascii=False)})" for call in case.tool_calls]
     if expected := "\n".join(filter(None, [case.answer, *calls])):
         lines.append(data("answer", expected))
+    if case.criteria:
+        lines.append(data("criteria", "\n".join(case.criteria)))
     return fence("case", "\n".join(lines), n=number, type=case.type)
 
 

@@ -127,6 +127,8 @@ class LlmWriter:
             lines.append(f"Tool: {assignment.variant}")
         elif assignment.variant:
             lines.append(f"Voice, if it suits: {assignment.variant}")
+        if assignment.needs_first:
+            lines.append("The first passage must be one of the hops.")
         if assignment.scenario:
             lines.append(f"It must belong to the scenario “{assignment.scenario}”; skip if it cannot.")
         if assignment.asked:

@@ -12,15 +12,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from goldlist.corpus import Corpus, is_informative
+from goldlist.corpus.splitting import passage_limit
 from goldlist.records.case import Case, Span
 from goldlist.records.document import Passage
-from goldlist.retrieval.vocabulary import search_terms
 from goldlist.synthesis.cells import Cell, aims
-from goldlist.synthesis.evidence import apart, overlaps, places
+from goldlist.synthesis.evidence import overlaps, places
 from goldlist.synthesis.finding import Finder
+from goldlist.synthesis.linking import Linker
 from goldlist.synthesis.protocols import Assignment, Writer
 from goldlist.synthesis.scenarios import GENERAL, Scenarios
-from goldlist.synthesis.suitability import fit, prose, stretches
+from goldlist.synthesis.suitability import fit, stretches
 from goldlist.text import sentences
 
 TRICKS = ("false_premise", "boundary", "injection", "contradiction")
@@ -44,8 +45,8 @@ _DOCUMENTS_COMPARED = 40
 _SCENARIO_PASSAGES = 80
 _REFUND = 0.4
 _FEWEST_USES = 4
-_NEIGHBOURS = 12
-_MOST_SHARED_TERMS = 0.5
+_OFFERED_LENGTHS = 5
+_PER_OFFER = 0.3
 _SHOWN_AS_ASKED = 6
 
 
@@ -79,6 +80,8 @@ class Planner:
             for call in case.tool_calls:
                 self._asked[call.name].append(case.question)
         self._uses: Counter[Passage] = Counter()
+        self._offers: Counter[Passage] = Counter()
+        self._linker = Linker(finder, self._holding, self._worth_as_hop)
         self._unsuitable: set[tuple[Passage, str]] = set()
         self._passages: dict[str, list[Passage]] = {}
         self._fits: dict[tuple[Passage, str], float] = {}
@@ -119,38 +122,50 @@ class Planner:
             cell.language or language,
             cell.difficulty or aims(type)[turn % len(aims(type))],
             cell.scenario,
-            tuple(asked[-_SHOWN_AS_ASKED:]),
+            tuple(dict.fromkeys(asked))[-_SHOWN_AS_ASKED:],
             variant,
             self._turns.total(),
+            needs_first=bool(cell.doc) and len(passages) > 1,
         )
         self.reserve(assignment)
         return assignment
 
     def reserve(self, assignment: Assignment) -> None:
-        """Count an assignment's passages as used."""
+        """Count an assignment's first passage as used. The writer may or may not take the others."""
         self._turns[assignment.type] += 1
-        self._count(assignment.passages, 1)
-        for passage in assignment.passages:
+        self._use(assignment.passages[:1])
+        if len(assignment.passages) > 1:
+            self._offers.update(assignment.passages)
+
+    def learn(
+        self, assignment: Assignment, question: str | None, sources: Sequence[Passage], *, kept: bool
+    ) -> None:
+        """Hear how an assignment ended. A passage that gave no question is not tried for that type again."""
+        first = assignment.passages[:1]
+        if question:
+            for source in sources or [str(assignment.variant)]:
+                self._asked[source].append(question)
+        elif first:
+            self._unsuitable.add((first[0], assignment.type))
+        if kept:
+            self._use([passage for passage in sources if passage not in first])
+        if not kept or not set(first) <= set(sources):
+            # Part of the turn still counts, or one that yields nothing would always be next.
+            self._count(first, -_REFUND)
+
+    def _use(self, passages: Sequence[Passage]) -> None:
+        self._count(passages, 1)
+        for passage in passages:
             self._of(passage.doc)
             self._uses[passage] += 1
-
-    def learn(self, assignment: Assignment, question: str | None, *, kept: bool) -> None:
-        """Hear how an assignment ended. A passage that gave no question is not tried for that type again."""
-        if question:
-            for source in assignment.passages or [str(assignment.variant)]:
-                self._asked[source].append(question)
-        elif assignment.passages:
-            self._unsuitable.add((assignment.passages[0], assignment.type))
-        if not kept:
-            # Part of the turn still counts, or one that yields nothing would always be next.
-            self._count(assignment.passages, -_REFUND)
 
     def _choose(self, cell: Cell, type: str, kind: str) -> tuple[Passage, ...]:
         while first := self._cheapest(cell, type, kind):
             if type != "multi_hop":
                 return (first,)
-            if second := self._partner(first):
-                return first, second
+            room = _OFFERED_LENGTHS * passage_limit(self._corpus.documents[first.doc])
+            if offered := self._linker.gather(first, room):
+                return offered
             self._unsuitable.add((first, type))
             if sum(failed == type for _, failed in self._unsuitable) > 50 + 10 * self._turns[type]:
                 break
@@ -188,25 +203,9 @@ class Planner:
             if usable := [passage for passage in passages or self._of(doc) if self._is_open(passage, type)]:
                 yield cost + self._cases[doc], usable
 
-    def _partner(self, first: Passage) -> Passage | None:
-        """One of a few keyword neighbours: related, but not a restatement, and best if `first` names it."""
-        own = set(search_terms(prose(first)))
-        best, highest = None, -math.inf
-        for rank, hit in enumerate(self._finder.by_terms([prose(first)], _NEIGHBOURS)[0]):
-            other = self._holding(hit)
-            if not other or other.language != first.language or not apart(first, other):
-                continue
-            theirs = set(search_terms(prose(other)))
-            if own <= theirs or theirs <= own:
-                continue
-            title = set(search_terms(" ".join(hit.headings[-1:])))
-            named = len(title & own) / max(len(title), 2)
-            restates = len(own & theirs) > _MOST_SHARED_TERMS * min(len(own), len(theirs))
-            score = self._fit(other, "multi_hop") + named / 2 + (other.doc != first.doc) * 0.75
-            score -= rank / _NEIGHBOURS + self._uses[other] + restates
-            if score > highest:
-                best, highest = other, score
-        return best
+    def _worth_as_hop(self, passage: Passage) -> float:
+        """Less for each time it was offered, so that two tasks seldom arrive at one question."""
+        return self._fit(passage, "multi_hop") - _PER_OFFER * self._offers[passage]
 
     def _on(self, scenario: str) -> list[Passage]:
         if scenario not in self._about:

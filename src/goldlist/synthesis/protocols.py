@@ -20,7 +20,7 @@ class Assignment:
 
     type: str
     passages: tuple[Passage, ...]
-    """One passage, or one per hop."""
+    """One passage or, for a multi-hop question, several to choose the hops from."""
     language: str = "en"
     difficulty: Difficulty = "medium"
     """What to aim for. The draft says what was reached."""
@@ -32,6 +32,8 @@ class Assignment:
     """The trick of an adversarial question, or the tool that a tool_use question needs."""
     number: int = 0
     """Sets apart assignments that are otherwise alike."""
+    needs_first: bool = False
+    """Whether the first passage has to be one of the hops."""
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,10 @@ from typing import TYPE_CHECKING
 from goldlist import progress
 from goldlist.llm import each
 from goldlist.records.case import Case, Rejection
+from goldlist.records.document import Passage
 from goldlist.synthesis.cells import Cell
 from goldlist.synthesis.checks import source_of, to_case
+from goldlist.synthesis.evidence import quoted
 from goldlist.synthesis.finding import Finder, Gap
 from goldlist.synthesis.planning import Planner
 from goldlist.synthesis.protocols import STOPPED, Assignment, Candidate, Checker, Draft, Fault, Writer
@@ -28,6 +30,8 @@ _FEWEST_ROUNDS = 8
 _MOST_COPIES = 4
 # A cell of one or two cases may borrow attempts, so that bad luck alone does not leave it short.
 _BORROWED_CASES = 2
+# Multi-hop questions fail most often, so they may take more of the attempts that the other types leave.
+_LARGER_SHARE = {"multi_hop": 2}
 
 
 @dataclass
@@ -39,6 +43,12 @@ class Attempt:
     draft: Draft | None = None
     case: Case | None = None
     fault: Fault | None = None
+    quoted: tuple[Passage, ...] = ()
+
+    @property
+    def sources(self) -> tuple[Passage, ...]:
+        """The passages that the question was written from."""
+        return self.quoted or self.assignment.passages[:1]
 
 
 @dataclass
@@ -79,9 +89,7 @@ class Rounds:
     async def run(self, wanted: Sequence[Cell], drafted: Sequence[Attempt] = ()) -> Synthesis:
         """`drafted` are unchecked drafts of an earlier run, which are used before any is written."""
         result, short = Synthesis(), Counter(wanted)
-        budget = Counter(
-            {cell: self.writer.attempts * (count + _BORROWED_CASES) for cell, count in short.items()}
-        )
+        budget = Counter({cell: self._budget(cell, count) for cell, count in short.items()})
         left = self.writer.attempts * len(wanted)
         for number in range(max(_FEWEST_ROUNDS, self.writer.attempts)):
             # The last few cases get several tries at once, since each round is a wait.
@@ -119,6 +127,9 @@ class Rounds:
     def lanes(self, attempts: Sequence[Attempt]) -> list[Sequence[Attempt]]:
         return [attempts[at : at + self.lane_size] for at in range(0, len(attempts), self.lane_size)]
 
+    def _budget(self, cell: Cell, count: int) -> int:
+        return self.writer.attempts * (count + _BORROWED_CASES) * _LARGER_SHARE.get(cell.type or "", 1)
+
     async def _round(self, attempts: Sequence[Attempt], number: int) -> None:
         room = asyncio.Semaphore(self.lanes_at_once)
         title = "Replacing rejected questions" if number else "Writing and checking questions"
@@ -150,6 +161,7 @@ class Rounds:
             if isinstance(case, Fault):
                 attempt.fault = case
                 continue
+            attempt.quoted = quoted(case.evidence, passages)
             if case.outcome == "abstain":
                 gaps[len(sound)] = Gap(case.question, case.language, draft.rewording, passages)
             sound.append((attempt, case))
@@ -157,8 +169,7 @@ class Rounds:
             return
         found = dict(zip(gaps, self.finder.against([*gaps.values()]), strict=True)) if gaps else {}
         candidates = [
-            Candidate(case, found.get(at, attempt.assignment.passages))
-            for at, (attempt, case) in enumerate(sound)
+            Candidate(case, found.get(at, attempt.sources)) for at, (attempt, case) in enumerate(sound)
         ]
         for (attempt, case), fault in zip(sound, await self.checker.check(candidates), strict=True):
             attempt.fault, attempt.case = fault, None if fault else case
@@ -169,7 +180,8 @@ class Rounds:
             return case
         if cell.difficulty and case.difficulty != cell.difficulty:
             return Fault("wrong_difficulty", f"{case.difficulty}, not {cell.difficulty}")
-        doc = assignment.passages[0].doc if assignment.passages else None
+        sources = case.evidence or assignment.passages
+        doc = sources[0].doc if sources else None
         case.scenario = cell.scenario or draft.scenario or self.scenarios.of(case.question, doc)
         case.provenance.checker = self.checker.name
         return case
@@ -197,7 +209,7 @@ class Rounds:
                 continue
             question = attempt.draft.question if attempt.draft else None
             if question or not (attempt.fault and attempt.fault.unanswered):
-                self.planner.learn(attempt.assignment, question, kept=id(attempt) in kept)
+                self.planner.learn(attempt.assignment, question, attempt.sources, kept=id(attempt) in kept)
             if id(attempt) not in kept:
                 result.rejections.append(self._rejection(attempt, repeats.get(id(attempt))))
 
@@ -210,7 +222,7 @@ class Rounds:
             answer=attempt.draft.answer if attempt.draft else None,
             type=attempt.assignment.type,
             source="synthetic",
-            origin=source_of(attempt.assignment),
+            origin=source_of(attempt.assignment, attempt.sources),
             duplicate_of=duplicate_of,
             model=self.writer.name,
         )

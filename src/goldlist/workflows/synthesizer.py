@@ -157,7 +157,7 @@ class Synthesizer:
         llm = self._session.gateway.model(self.writer.name)
         candidates = []
         for attempt in lane:
-            type, passages = attempt.assignment.type, list(attempt.assignment.passages)
+            type, passages = attempt.assignment.type, list(attempt.assignment.passages[:2])
             if type == "unanswerable":
                 passages += self.finder.by_terms([passages[0].text], FOR_A_GAP)[0]
             candidates.append(stand_in(type, passages))
