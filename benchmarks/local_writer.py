@@ -1,4 +1,4 @@
-"""Writes questions with no key, counts them and prints them to be read: `python -m benchmarks.local_writer`."""
+"""Writes questions with no key and prints them to be read: `python -m benchmarks.local_writer`."""
 
 import argparse
 import json

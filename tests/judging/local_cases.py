@@ -142,6 +142,8 @@ CORRECTNESS = [
         ["the British Empire"],
         [],
     ),
+    ("What is the offset?", "-5", ["It is -5."], ["5"], []),
+    ("Which grade is needed?", "A", ["You need an A."], ["It is a B."], []),
     (
         "保修期是多久？",
         "产品自签收之日起保修24个月。",

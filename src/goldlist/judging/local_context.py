@@ -1,6 +1,7 @@
 """The keyless verdicts on retrieved passages, and on whether a reply addresses its question."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from goldlist.judging.protocols import Fact, Grade, Item, Verdicts
 from goldlist.local import questions, ranker, support
@@ -10,10 +11,15 @@ from goldlist.local.extraction import find_answer
 from goldlist.local.matching import Agreement, closest
 from goldlist.local.nli import Nli
 from goldlist.local.premises import premise
-from goldlist.text import words
+from goldlist.local.statements import statements
+from goldlist.records.case import Case
+from goldlist.text import wording, words
 
-_ON_TOPIC = 0.3
-"""A passage with less than this share of a fact's words, or the question's, is not read for it."""
+_ON_TOPIC = 0.6
+"""A passage with less than this share of a fact's words is not read for it."""
+_MENTIONED = 0.75
+_ANSWERS = -4.0
+"""Text that holds the reference needs less confidence than text found from the question alone."""
 
 
 def judge_context(
@@ -39,6 +45,9 @@ def judge_context(
         reason = f"The passages state {sum(map(bool, sources))} of the reference's {len(texts)} facts."
         if sheet.correctness == "yes" and claims and all(claim.verdict == "supported" for claim in claims):
             relevant, enough, reason = relevant or drawn_on, "yes", "They support a correct reply."
+            sheet.facts = [
+                replace(fact, in_passages=fact.in_passages or fact.in_answer) for fact in sheet.facts
+            ]
     else:
         answers = [find_answer(question, [passage]) for passage in passages]
         scores = {number: found.confidence for number, found in enumerate(answers) if found}
@@ -58,21 +67,12 @@ def _sources(item: Item, texts: Sequence[str], passages: Sequence[str], nli: Nli
     """For each fact of the reference, the passages that state it."""
     question, reference = item.case.question, item.case.answer or ""
     if not is_statement(reference):
-        references = [reference, *item.case.alternatives]
-        holding = [
-            n for n, passage in enumerate(passages) if closest(question, references, passage).recall >= 0.75
-        ]
-        topical = [
-            n
-            for n in holding
-            if share(content(question).distinct, content(passages[n]).distinct) >= _ON_TOPIC
-        ]
-        return [set(topical or holding[:1])]
+        return [{number for number, passage in enumerate(passages) if _states_answer(item.case, passage)}]
     places = [
         (fact, number)
         for fact, text in enumerate(texts)
         for number, passage in enumerate(passages)
-        if share(content(text).distinct, content(premise(text, [passage]).narrow).distinct) >= 2 * _ON_TOPIC
+        if share(content(text).distinct, content(premise(text, [passage]).narrow).distinct) >= _ON_TOPIC
     ]
     alone = support.check(
         [support.Assertion(texts[fact], (passages[n],), question, len(texts)) for fact, n in places], nli
@@ -89,6 +89,23 @@ def _sources(item: Item, texts: Sequence[str], passages: Sequence[str], nli: Nli
         if found.is_entailed:
             sources[fact] = set(found.passages)
     return sources
+
+
+def _states_answer(case: Case, passage: str) -> bool:
+    """A passage may mention a short answer, such as a year or a name, and say nothing on the question."""
+    references = [case.answer or "", *case.alternatives]
+    if closest(case.question, references, passage).recall < _MENTIONED:
+        return False
+    if any(wording(span.quote) in wording(passage) for span in case.evidence):
+        return True
+    texts = [statement.text for statement in statements(passage)]
+    mentions = [
+        " ".join(texts[max(place - 1, 0) : place + 1])
+        for place, text in enumerate(texts)
+        if closest(case.question, references, text).recall >= _MENTIONED
+    ]
+    found = find_answer(questions.in_context(case.question, case.history), ["\n\n".join(mentions) or passage])
+    return bool(found and found.confidence > _ANSWERS)
 
 
 def judge_relevance(item: Item, sheet: Verdicts, claims: Sequence[support.Support]) -> None:

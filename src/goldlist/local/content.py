@@ -89,6 +89,8 @@ def content(text: str) -> Content:
         elif value and in_words and value % 10 == 0 and word in _SPELLED and number and value >= 2 * number:
             number += value
             found.pop()
+        if number and re.search(r"(?:^|[\s(])-$", spelled[max(token.start - 2, 0) : token.start]):
+            number = -number
         if number is not None:
             if word not in _LOOSE_NUMBERS:
                 numbers.add(len(found))

@@ -55,6 +55,8 @@ class Match:
     def recall(self) -> float:
         """How much of what the reference adds to the question is in the reply."""
         wanted = key_words(self.question, self.reference)
+        if re.fullmatch("[A-Z]", self.reference):  # a grade or an option, not the article
+            return float(bool(re.search(rf"\b{self.reference}\b", self.reply)))
         if not wanted:
             return float(f" {' '.join(words(self.reference))} " in f" {' '.join(words(self.reply))} ")
         return sum(_presence(word, self.reply) for word in wanted) / len(wanted)
@@ -151,7 +153,7 @@ def _presence(word: str, text: str) -> float:
     said = content(text).distinct
     if word in said:
         return 1.0
-    if word[0].isdigit():
+    if word.lstrip("-")[:1].isdigit():
         is_year = re.fullmatch(r"1\d{3}|20\d\d", word)
         return 0.9 if is_year and any(other[:-1] == word for other in said) else 0.0  # a footnote's number
     if len(word) < 4:
