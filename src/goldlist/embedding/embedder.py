@@ -1,7 +1,7 @@
 """Chooses a model, and runs it on the texts that the cache does not hold."""
 
-from collections.abc import Callable, Collection, Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Protocol
 
@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from goldlist import progress
 from goldlist.embedding.cache import VectorCache
 from goldlist.embedding.files import ModelFiles
-from goldlist.embedding.vocabulary import encodable
+from goldlist.embedding.vocabulary import encodable, load_vocabulary
+from goldlist.parallel import Stretch, spread
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -52,14 +53,20 @@ class _CachedEmbedder:
             {text for text in texts if text not in found}, key=lambda text: (len(text), text)
         ):
             with progress.task("Embedding", len(missing)) as advance:
-                for start in range(0, len(missing), _CHUNK):
-                    chunk = missing[start : start + _CHUNK]
-                    vectors = dict(zip(chunk, embed(self.name, chunk), strict=True))
+                chunks = [missing[start : start + _CHUNK] for start in range(0, len(missing), _CHUNK)]
+                for chunk, rows in zip(chunks, self._run(chunks), strict=True):
+                    vectors = dict(zip(chunk, rows, strict=True))
                     if self._cache:
                         self._cache.put(vectors)
                     found.update(vectors)
                     advance(len(chunk))
         return np.array([found[text] for text in texts])
+
+    def _run(self, chunks: list[list[str]]) -> Iterator[Vectors]:
+        if not (folder := ModelFiles(self.name).folder):
+            return spread(partial(embed, self.name), chunks)
+        files = [Stretch(path) for path in folder.absolute().rglob("*") if path.is_file()]
+        return spread(partial(embed, str(folder.absolute())), chunks, reads=lambda _: files)
 
     @cached_property
     def _cache(self) -> VectorCache | None:
@@ -68,7 +75,7 @@ class _CachedEmbedder:
 
 def embed(name: str, texts: Sequence[str]) -> Vectors:
     """Run the model on one chunk of texts. Any process can do this with only the model's name."""
-    return unit(_encoder(name)([encodable(text) for text in texts]))
+    return unit(_encoder(name, ModelFiles(name).identity)([encodable(text) for text in texts]))
 
 
 def unit(vectors: Vectors) -> Vectors:
@@ -78,10 +85,13 @@ def unit(vectors: Vectors) -> Vectors:
 
 
 @cache
-def _encoder(name: str) -> Callable[[list[str]], Vectors]:
+def _encoder(name: str, identity: str) -> Callable[[list[str]], Vectors]:
+    """A worker or a notebook may outlive the model in a folder."""
     from goldlist.embedding import bert, general
 
     files = ModelFiles(name)
+    if files.folder:
+        load_vocabulary.cache_clear()
     if bert.can_run(files) and not general.has_gpu():
         return bert.BertEncoder(files)
     return general.GeneralEncoder(files)

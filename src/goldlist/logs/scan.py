@@ -64,12 +64,12 @@ def scan_files(files: Sequence[LogSource], settings: LogSettings, keep: int, see
         # An index is read here, so that its credentials stay on this machine.
         for in_files, some in groupby(parts, lambda part: isinstance(part.path, Path)):
             for tally in spread(scan, some, reads=Part.reads) if in_files else map(scan, some):
-                _stack(tallies, tally, keep)
+                stack(tallies, tally, keep)
                 advance(1)
     return merge(tallies, keep)
 
 
-def _stack(tallies: list[Tally], tally: Tally, keep: int) -> None:
+def stack(tallies: list[Tally], tally: Tally, keep: int) -> None:
     """Merging only tallies of like size keeps the work near linear in the number of distinct questions."""
     tallies.append(tally)
     while len(tallies) > 1 and len(tallies[-2].keys) <= 2 * len(tallies[-1].keys):
@@ -105,7 +105,7 @@ def scan_part(part: Part, settings: LogSettings, keep: int, seed: int) -> Tally:
             opening = digest([[event.question, str(event.time)] for event in block[:_OPENING_EVENTS]], 10)
             notes.openings[str(part.path)] = opening
         notes.last_lines[str(part.path)] = max(event.line for event in block)
-        _stack(tallies, _count(block, settings, keep, salt), keep)
+        stack(tallies, _count(block, settings, keep, salt), keep)
     return merge([*tallies, notes], keep)
 
 

@@ -53,7 +53,7 @@ def cluster(scheduler: str | None) -> Iterator[None]:
         from goldlist.parallel.connection import Cluster
     except ImportError as error:
         raise InputError(
-            f"A scheduler needs the extra 'cluster' ({error.name} is missing): pip install 'goldlist[cluster]'"
+            f"A scheduler needs {error.name}, which is not installed. Run: pip install 'goldlist[cluster]'"
         ) from None
     with Cluster(scheduler) as remote:
         token = _current.set(remote)

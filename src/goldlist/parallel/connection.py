@@ -142,7 +142,7 @@ class Cluster:
 
     def _check_versions(self) -> None:
         """Asked with a function of the standard library, since goldlist may be missing there."""
-        found = {"The scheduler": None}
+        found: dict[str, str | None] = {"The scheduler": None}
         with suppress(metadata.PackageNotFoundError):
             found["The scheduler"] = self._client.run_on_scheduler(metadata.version, "goldlist")
         for worker, version in self._client.run(metadata.version, "goldlist", on_error="return").items():

@@ -1,15 +1,19 @@
 """Decides which texts stay. Each that goes was verified against the very one that stays."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from goldlist import progress
 from goldlist.config.dedup import DedupSettings
 from goldlist.curation.dedup.agreement import Details, relate
 from goldlist.curation.dedup.question import same_text, split
+from goldlist.parallel import connected, spread
 from goldlist.text import language
+
+R = TypeVar("R")
 
 _NO_DETAILS = Details()
 _MAX_WORDS = 300
@@ -73,13 +77,16 @@ class Search:
         self.thorough = new <= self._settings.thorough_up_to or self._settings.match == "text"
         by_language = defaultdict(list)
         if self._settings.match == "meaning" and new:
-            for row in originals:
-                by_language[language(self._texts[row])].append(row)
+            for row, code in self._each(language, originals):
+                by_language[code].append(row)
         for code, rows in by_language.items():
             self._verify_paraphrases(code, rows)
         for row, duplicate in self._decide([*self._repeats, *self._verified]).items():
             found[row] = duplicate
         return found
+
+    def _each(self, function: Callable[[str], R], rows: list[int]) -> Iterator[tuple[int, R]]:
+        return zip(rows, spread(function, (self._texts[row] for row in rows), together=_CHUNK), strict=True)
 
     def _group_repeats(self) -> list[int]:
         first_rows: dict[Hashable, int] = {}
@@ -99,15 +106,15 @@ class Search:
             return
         nearest = self._neighbours(MODELS[code], rows)
         tried: set[tuple[int, int]] = set()
+        # Workers write nothing, and SQLite is not safe on a shared disk.
+        check = partial(verify, code, thorough=self.thorough, cache=None if connected() else self._cache)
         with progress.task("Comparing questions") as advance:
             while pairs := list(self._next_pairs(nearest, tried)):
                 tried.update(pairs)
-                for start in range(0, len(pairs), _CHUNK):
-                    chunk = pairs[start : start + _CHUNK]
-                    texts = [(self._texts[later], self._texts[earlier]) for later, earlier in chunk]
-                    for n, similarity in verify(
-                        code, texts, thorough=self.thorough, cache=self._cache
-                    ).items():
+                chunks = [pairs[start : start + _CHUNK] for start in range(0, len(pairs), _CHUNK)]
+                texts = ([(self._texts[one], self._texts[other]) for one, other in chunk] for chunk in chunks)
+                for chunk, alike in zip(chunks, spread(check, texts), strict=True):
+                    for n, similarity in alike.items():
                         if similarity >= self._settings.min_similarity:
                             self._verified[chunk[n][0]][chunk[n][1]] = similarity
                     advance(len(chunk))
@@ -116,7 +123,7 @@ class Search:
         from goldlist.curation.dedup.candidates import NARROW, WIDE, neighbours
 
         with progress.task("Finding similar questions"):
-            words = {row: split(self._texts[row]) for row in rows}
+            words = dict(self._each(split, rows))
             rows = [row for row in rows if 0 < len(words[row]) <= _MAX_WORDS]
             first = sum(row < self._settled for row in rows)
             if len(rows) < 2 or first == len(rows):
