@@ -4,13 +4,12 @@ import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from goldlist.embedding.files import ModelFiles
+from goldlist.embedding.sessions import bert_session
 from goldlist.embedding.vocabulary import load_vocabulary
 
 _BATCH_TOKENS = 256  # keeps a batch's activations in the processor's cache
@@ -46,28 +45,15 @@ def threads() -> int:
     return max(1, int(asked)) if asked.isdigit() else available
 
 
-def open_session(graph: bytes | Path) -> Any:
-    """Runs a graph from `bert_graph` on the calling thread alone."""
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.enable_mem_pattern = False
-    # The runtime would fuse the additions into a layer norm that is ten times as slow.
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-
-
 class BertEncoder:
     """Batches hold texts of one length, so there is no padding, and each runs on one core."""
 
     def __init__(self, files: ModelFiles) -> None:
-        from goldlist.embedding.graph import bert_graph
-
         self._vocabulary = load_vocabulary(files.name)
         self._mean = _pooling(files) == ["mean"]
-        self._session = open_session(bert_graph(self._vocabulary.weights, files.settings("config.json")))
+        self._session = bert_session(
+            files.path("model.safetensors"), self._vocabulary.weights, files.settings("config.json")
+        )
 
     def __call__(self, texts: list[str]) -> NDArray[np.float32]:
         return self.run(self._vocabulary.model_input(texts))

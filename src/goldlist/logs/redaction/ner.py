@@ -1,15 +1,14 @@
 """Runs a BERT or DistilBERT name tagger in 8 bits on ONNX Runtime, so that redaction needs no torch."""
 
 import re
-import tempfile
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from goldlist.embedding.bert import open_session
 from goldlist.embedding.files import ModelFiles
+from goldlist.embedding.sessions import bert_session
 from goldlist.embedding.vocabulary import map_weights
 from goldlist.errors import InputError
 from goldlist.local.runtime import fetch
@@ -66,18 +65,14 @@ class Tagger:
 
     @cached_property
     def _model(self) -> tuple[Any, ...]:
-        from goldlist.embedding.graph import bert_graph
-
-        weights = _Weights(self._folder / "model.safetensors")
+        source = self._folder / "model.safetensors"
+        weights = _Weights(source)
         config = {
             "num_hidden_layers": self._config.get("n_layers"),
             "num_attention_heads": self._config.get("n_heads"),
             **self._config,
         }
-        with tempfile.TemporaryDirectory() as scratch:  # Given bytes, the runtime would keep them.
-            graph = Path(scratch) / "tagger.onnx"
-            graph.write_bytes(bert_graph(weights, config))
-            session = open_session(graph)
+        session = bert_session(source, weights, config)
         needed = ("embeddings.word_embeddings.weight", "classifier.weight", "classifier.bias")
         return session, *(weights[name] for name in needed)
 

@@ -1,0 +1,51 @@
+"""Opens a BERT model on ONNX Runtime. A hub model's graph is built once, and kept beside the hub's cache."""
+
+import tempfile
+from contextlib import suppress
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from goldlist.embedding.vocabulary import Weights
+from goldlist.records.base import digest
+from goldlist.workspace.scratch import replacing
+
+
+def bert_session(source: Path | None, weights: Weights, config: dict[str, Any]) -> Any:
+    """`weights` are those of the file `source`. The session runs on the calling thread alone."""
+    kept = _place(source, config)
+    if kept and kept.exists():
+        with suppress(Exception):  # a damaged file is built again; the runtime's errors share no base class
+            return _open(kept)
+    from goldlist.embedding.graph import bert_graph
+
+    graph = bert_graph(weights, config)
+    if kept:
+        with suppress(OSError), replacing(kept) as scratch:
+            scratch.write_bytes(graph)
+    with tempfile.TemporaryDirectory() as folder:  # Given bytes, the runtime would keep them.
+        (path := Path(folder, "graph.onnx")).write_bytes(graph)
+        del graph
+        return _open(path)
+
+
+def _place(source: Path | None, config: dict[str, Any]) -> Path | None:
+    """None for a model in the user's own folder. A hub file never changes, since its path names a commit."""
+    from huggingface_hub import constants
+
+    if not (source and source.is_relative_to(constants.HF_HUB_CACHE)):
+        return None
+    builder = files("goldlist.embedding").joinpath("graph.py").read_text(encoding="utf-8")
+    return Path(constants.HF_ASSETS_CACHE, "goldlist", f"{digest([str(source), config, builder])}.onnx")
+
+
+def _open(graph: Path) -> Any:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False
+    # The runtime would fuse the additions into a layer norm that is ten times as slow.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
