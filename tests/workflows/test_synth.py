@@ -123,6 +123,23 @@ def test_the_writer_chooses_the_hops_and_the_checker_sees_only_those(shop, cli, 
     assert all(span.quote in text for span, text in zip(case.evidence, checked, strict=True))
 
 
+def test_multi_hop_takes_attempts_that_other_types_leave(shop, cli, llm_server):
+    shop(synthesis={"types": {"factual": 9, "multi_hop": 1}})
+    tries = []
+
+    def respond(call):
+        reply = writer.respond(call)
+        for task, _ in writer.blocks("task", call.user):
+            if task["type"] == "multi_hop" and len(tries) < 13:
+                tries.append(task)
+                reply[f"task_{task['n']}"]["quotes"].pop()
+        return reply
+
+    llm_server.respond = respond
+    summary = cli("synth", "--size", 10, "--json")
+    assert (summary["types"]["multi_hop"], summary["rejected"]["one_hop"]) == (1, 13)
+
+
 def test_the_checker_sees_the_criteria(shop, cli, llm_server):
     shop(synthesis={"types": {"adversarial": 1}})
     cli("synth", "--size", 1)

@@ -69,7 +69,7 @@ class Linker:
         links: defaultdict[Passage, float] = defaultdict(float)
         wanted = names(first)[:_NAMES_SEARCHED]
         for name, hits in zip(wanted, self._finder.by_terms(wanted, _HITS_PER_NAME), strict=True):
-            naming = [hit for hit in hits if name.casefold() in hit.text.casefold()]
+            naming = [hit for hit in hits if name.casefold() in prose(hit).casefold()]
             rarity = 1 - len(naming) / _HITS_PER_NAME
             for passage in self._usable(naming if rarity else [], first):
                 links[passage] = max(links[passage], 0.2 + 0.4 * rarity)
@@ -105,7 +105,9 @@ def names(passage: Passage) -> list[str]:
 def _names_subject(one: Passage, other: Passage) -> bool:
     """Whether one mentions the other's heading, and not just to send the reader there."""
     subject = "".join(other.headings[-1:]).split(" (")[0]
-    return len(subject) > 2 and one.doc != other.doc and subject in one.text and f"[{subject}" not in one.text
+    return (
+        len(subject) > 2 and one.doc != other.doc and subject in prose(one) and f"[{subject}" not in one.text
+    )
 
 
 def _are_siblings(one: Passage, other: Passage) -> bool:

@@ -143,7 +143,8 @@ class Planner:
         """Hear how an assignment ended. A passage that gave no question is not tried for that type again."""
         first = assignment.passages[:1]
         if question:
-            for source in sources or [str(assignment.variant)]:
+            topics: Sequence[Passage | str] = sources or (str(assignment.variant),)
+            for source in topics:
                 self._asked[source].append(question)
         elif first:
             self._unsuitable.add((first[0], assignment.type))

@@ -43,7 +43,7 @@ _CAVEAT = (
 )
 _CUES = {
     "factual": (rf"{_NUMBER}|{_RULE}|\b(?:default\w*|means|is an?|supports?)\b|默认|是一[个种]|是指|支持", 3),
-    "operational": (_PROCEDURE, 3),
+    "operational": (_PROCEDURE, 4),
     "comparative": (_CONTRAST, 2),
     "inferential": (f"{_CONDITION}|{_LIMIT}", 3),
     "multi_hop": (f"{_CONDITION}|{_RULE}|{_NUMBER}|{_LIMIT}|{_CAVEAT}", 6),
@@ -71,6 +71,7 @@ _ASIDE = re.compile(
     r"|[本下上]一?(?:章|教程)|(?:了解|阅读)更多|详见|请参[阅见考]",
     re.IGNORECASE,
 )
+_PAST = re.compile(r"\b(?:was|were|had)\b|曾经|当初")
 _WARNING = re.compile(r"^\W*(?:warning|caution|danger|important|警告|注意)\b", re.IGNORECASE | re.MULTILINE)
 _LINK_LINE = re.compile(r"^\s*[*+-] .{0,12}\[.+\]\(.+\).{0,30}$", re.MULTILINE)
 _ABOUT_THE_PAGE = re.compile(
@@ -88,6 +89,8 @@ def fit(passage: Passage, kind: str) -> float:
     substance = min((len(words(text)) + 1) / enough, 1)
     substance *= (0.7 if kind == "operational" else 0.85) ** len(_UNSEEN.findall(passage.text))
     substance *= 0.85 ** len(_ASIDE.findall(text)) * 0.93 ** len(_LINK_LINE.findall(passage.text))
+    if kind == "operational":
+        substance *= 0.85 ** len(_PAST.findall(text))
     if passage.headings and _ABOUT_THE_PAGE.search(passage.headings[-1]):
         substance /= 2
     if kind not in _CUES:
