@@ -1,5 +1,6 @@
 import os
 import socket
+import subprocess
 import sys
 from importlib import metadata
 
@@ -108,3 +109,12 @@ def test_a_job_that_ends_its_worker(tmp_path):
         pytest.raises(IncompleteError, match="--memory-limit"),
     ):
         list(parallel.spread(os._exit, [1]))
+
+
+def test_losing_the_scheduler_prints_one_line(lonely):
+    command = [sys.executable, "-m", "goldlist", "dedup", "q.csv", "--scheduler", lonely.address]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        assert process.stderr.readline().startswith("Waiting for a Dask worker")
+        lonely.scheduler.kill()
+        [line] = process.stderr.readlines()
+    assert (process.returncode, "stopped answering" in line) == (3, True)

@@ -30,6 +30,7 @@ WORKERS_S = 60.0
 """How long the cluster may be without a worker. One that scales up from none gets this time."""
 _POLL_S = 1.0
 _JOBS_PER_WORKER = 3
+_LOGGERS = ("distributed", "distributed.client")
 
 
 class Cluster:
@@ -184,12 +185,13 @@ def _checked(address: str) -> str:
 @contextmanager
 def _quiet() -> Iterator[None]:
     """Dask logs a traceback for each failure that is reported here in one line."""
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL + 1)
+    levels = {logger: logger.level for logger in map(logging.getLogger, _LOGGERS)}
+    for logger in levels:
+        logger.setLevel(logging.CRITICAL + 1)
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             yield
     finally:
-        logger.setLevel(level)
+        for logger, level in levels.items():
+            logger.setLevel(level)
