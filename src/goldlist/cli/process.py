@@ -67,9 +67,15 @@ def _stop_promptly(as_json: bool) -> None:
     Cleaning up gets a few seconds. Nothing depends on it, since a kill loses nothing either.
     """
 
+    stdout = sys.stdout
+
+    def give_up() -> None:
+        sys.stdout = stdout  # The work that is stuck may have redirected it.
+        _end_interrupted(as_json)
+
     def interrupt(*_: object) -> None:
         logging.disable()  # asyncio would log each task that the interruption cut off.
-        deadline = threading.Timer(_GRACE_S, _end_interrupted, [as_json])
+        deadline = threading.Timer(_GRACE_S, give_up)
         deadline.daemon = True
         deadline.start()
         raise KeyboardInterrupt

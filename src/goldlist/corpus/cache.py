@@ -2,19 +2,20 @@
 
 import hashlib
 import json
-import sqlite3
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from goldlist.corpus.folder import File
 from goldlist.records.document import Document, Skipped
+from goldlist.workspace.caches import cache_database
 
 Parsed = list[Document | Skipped]
 
 _FORMAT = 2
 """Raise it when a reader's output changes."""
+
+_TABLE = "parsed (name PRIMARY KEY, stamp, content, stored)"
 
 
 class ParseCache:
@@ -26,7 +27,7 @@ class ParseCache:
     def get(self, files: Mapping[str, File]) -> dict[str, Parsed]:
         """The results for those files that have not changed. Other entries are dropped."""
         found = {}
-        with self._open() as database:
+        with cache_database(self._path, _TABLE) as database:
             for name, stamp, content, stored in database.execute("SELECT * FROM parsed").fetchall():
                 file = files.get(name)
                 if file and (file.stamp == stamp or content == content_hash(file.path)):
@@ -43,24 +44,8 @@ class ParseCache:
             (file.name, file.stamp, content, json.dumps([_fields(item) for item in parsed]))
             for file, content, parsed in results
         ]
-        with self._open() as database:
+        with cache_database(self._path, _TABLE) as database:
             database.executemany("INSERT OR REPLACE INTO parsed VALUES (?, ?, ?, ?)", rows)
-
-    @contextmanager
-    def _open(self) -> Iterator[sqlite3.Connection]:
-        with closing(self._connect()) as database, suppress(sqlite3.Error), database:
-            yield database
-
-    def _connect(self) -> sqlite3.Connection:
-        try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            database = sqlite3.connect(self._path, timeout=10)
-            database.execute("CREATE TABLE IF NOT EXISTS parsed (name PRIMARY KEY, stamp, content, stored)")
-        except (OSError, sqlite3.Error):
-            with suppress(OSError):
-                self._path.unlink()
-            return sqlite3.connect(":memory:")
-        return database
 
 
 def content_hash(path: Path) -> str | None:

@@ -1,15 +1,15 @@
 """Vectors on disk, found by a hash of the model and the text. The text itself is never stored."""
 
 import hashlib
-import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from goldlist.errors import InputError
+from goldlist.workspace.caches import cache_database
+
+_TABLE = "vectors (key BLOB PRIMARY KEY, vector BLOB)"
 
 
 class VectorCache:
@@ -20,7 +20,7 @@ class VectorCache:
     def get(self, texts: Iterable[str]) -> dict[str, NDArray[np.float32]]:
         """The vectors of those texts that have one."""
         found = {}
-        with self._open() as db:
+        with cache_database(self._path, _TABLE) as db:
             for text in texts:
                 if row := db.execute(
                     "SELECT vector FROM vectors WHERE key = ?", [self._key(text)]
@@ -30,18 +30,8 @@ class VectorCache:
 
     def put(self, vectors: Mapping[str, NDArray[np.float32]]) -> None:
         rows = [(self._key(text), vector.tobytes()) for text, vector in vectors.items()]
-        with self._open() as db:
+        with cache_database(self._path, _TABLE) as db:
             db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
 
     def _key(self, text: str) -> bytes:
         return hashlib.blake2b(f"{self._model}\0{text}".encode(errors="replace"), digest_size=16).digest()
-
-    @contextmanager
-    def _open(self) -> Iterator[sqlite3.Connection]:
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with closing(sqlite3.connect(self._path, timeout=60)) as db, db:
-                db.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
-                yield db
-        except sqlite3.DatabaseError as error:
-            raise InputError(f"{self._path}: {error}. It is only a cache: delete it and try again.") from None

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from goldlist import progress
 from goldlist.embedding.cache import VectorCache
 from goldlist.embedding.files import ModelFiles
-from goldlist.embedding.vocabulary import encodable, load_vocabulary
+from goldlist.embedding.vocabulary import load_vocabulary
 from goldlist.parallel import Stretch, spread
+from goldlist.text.safety import encodable
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

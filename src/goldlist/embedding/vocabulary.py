@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goldlist.embedding.files import ModelFiles
+from goldlist.text.safety import encodable
 
 Weights = dict[str, NDArray[Any]]
 
@@ -68,11 +69,6 @@ class Vocabulary:
 
     def rows(self, ids: NDArray[Any]) -> NDArray[np.float32]:
         return np.asarray(self._table[ids], np.float32)
-
-
-def encodable(text: str) -> str:
-    """JSON can carry half of a surrogate pair, which tokenizers refuse."""
-    return text.encode(errors="replace").decode()
 
 
 @cache

@@ -111,7 +111,7 @@ class CaseRows:
         for field, words in _WORDS.items():
             carried = metadata.get(field) if isinstance(metadata, dict) else None
             if said := columns.text(row, field) or words.get(key(as_text(carried) or "")):
-                fields[field] = words.get(key(said), said)
+                fields[field] = words.get(key(said.rstrip(".。")), said)
         fields.setdefault("language", language(question))
         fields.setdefault("type", _likely_type(fields, metadata))
         try:

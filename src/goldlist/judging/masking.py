@@ -5,7 +5,7 @@ passages and the tool calls, and a value that the case itself holds stays as it 
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from string import ascii_uppercase
 from typing import Any
@@ -17,6 +17,7 @@ from goldlist.logs.redaction.stand_ins import identity, stand_in
 from goldlist.records.case import Case
 from goldlist.records.run import Reply
 from goldlist.text.containment import Containment
+from goldlist.text.safety import strings_in
 
 _CASE_TEXTS = {"question", "answer", "alternatives", "criteria", "history", "tool_calls"}
 _NAME_WORD = re.compile(r"[A-Za-zÀ-ɏ]{2,}")
@@ -31,7 +32,7 @@ class Masker:
 
     def reply(self, case: Case, reply: Reply) -> Reply:
         """For a case of the list, which is stored as it is."""
-        own = [*_texts(case.model_dump(include=_CASE_TEXTS)), *(span.quote for span in case.evidence)]
+        own = [*strings_in(case.model_dump(include=_CASE_TEXTS)), *(span.quote for span in case.evidence)]
         known, words = (
             Known(own),
             {word for text in own for word in _NAME_WORD.findall(text) if word.istitle()},
@@ -52,7 +53,7 @@ class Masker:
         return Case.model_validate(case.model_dump() | fields), Reply.model_validate(replied)
 
     def _masked(self, data: Any, is_own: Callable[[str, str], bool]) -> Any:
-        found = (pair for text in _texts(data) for pair in self._values_in(text))
+        found = (pair for text in strings_in(data) for pair in self._values_in(text))
         if not (stand_ins := self._stand_ins(pair for pair in found if not is_own(*pair))):
             return data
         pattern = re.compile("|".join(map(_whole, sorted(stand_ins, key=len, reverse=True))))
@@ -61,7 +62,9 @@ class Masker:
     def _search(self, text: str) -> list[tuple[str, str]]:
         if self._documents.holds(text):
             return []
-        return [(text[start:end], kind) for start, end, kind in self._redactor.find([text], self._names)[0]]
+        [found] = self._redactor.find([text], self._names)
+        found += [] if self._names else self._redactor.announced_names(text)
+        return [(text[start:end], kind) for start, end, kind in found]
 
     def _stand_ins(self, found: Iterable[tuple[str, str]]) -> dict[str, str]:
         """By spelling. Latin names go word by word, so a surname alone still means the same person."""
@@ -88,14 +91,6 @@ class Masker:
 def _whole(value: str) -> str:
     """A word of a name must not match inside a longer word."""
     return rf"(?<![A-Za-z]){value}(?![A-Za-z])" if _NAME_WORD.fullmatch(value) else re.escape(value)
-
-
-def _texts(data: Any) -> Iterator[str]:
-    if isinstance(data, str):
-        yield data
-    elif isinstance(data, dict | list):
-        for item in data.values() if isinstance(data, dict) else data:
-            yield from _texts(item)
 
 
 def _rewritten(data: Any, rewrite: Callable[[str], str]) -> Any:

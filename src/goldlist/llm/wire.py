@@ -13,6 +13,7 @@ from typing import Any, Literal, Protocol
 from goldlist.config.models import Endpoint
 from goldlist.errors import InputError
 from goldlist.llm.request import ReplyError
+from goldlist.text.safety import encodable
 
 BusyKind = Literal["throttled", "failing", "unreachable", "timeout", "cut_off"]
 
@@ -94,6 +95,9 @@ class Completion:
     output_tokens: int = 0
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "text", encodable(self.text))
 
 
 class Provider(Protocol):

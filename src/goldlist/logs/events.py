@@ -21,6 +21,7 @@ from goldlist.tables import BadRow, Columns, Row, is_table, read_rows
 from goldlist.tables.columns import as_flag, as_text, as_texts, at
 from goldlist.tables.names import NAMES
 from goldlist.tables.reading import OnBadRow
+from goldlist.text.safety import encodable
 from goldlist.workspace import Workspace
 
 _FIELDS = (
@@ -57,6 +58,8 @@ def log_files(
             found = [path] if path.exists() else list(map(Path, glob.glob(str(pattern), recursive=True)))  # noqa: PTH207
         if not found:
             raise InputError(f"{path} holds no log files." if path.is_dir() else f"{path} does not exist.")
+        if odd := [shown for file in found if (shown := encodable(str(file))) != str(file)]:
+            raise InputError(f"The name of {odd[0]} is not valid Unicode. Rename it.")
         files |= {file.resolve(): file for file in sorted(found)}
     return list(files.values())
 

@@ -14,6 +14,7 @@ from pydantic_core import from_json
 from goldlist.errors import InputError
 from goldlist.tables.names import NAMES
 from goldlist.tables.row import BadRow, Row
+from goldlist.text.safety import encodable
 
 _DECORATION = re.compile(r"(?<=.)\(.*\)|(?<=.)_|[\s\-*:\"\u200b\ufeff]")
 _STEP = re.compile(r"[^.\[\]]+")
@@ -48,7 +49,7 @@ def parsed(value: Any) -> Any:
         with warnings.catch_warnings(action="ignore"):
             # NumPy prints no commas, and Python would join the strings.
             literal = ast.literal_eval(re.sub(r"""(?<=[^\\]['"])\n (?=['"])|(?<=[^,]') (?=')""", ", ", text))
-        return json.loads(json.dumps(literal))
+        return encodable(json.loads(json.dumps(literal)))
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         return value
 

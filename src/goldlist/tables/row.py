@@ -1,6 +1,7 @@
 """One row of a table, and where it stands."""
 
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Any
 
 from goldlist.errors import InputError
@@ -29,6 +30,11 @@ class BadRow(InputError):
         super().__init__(place, cause)
         self.place = place
         self.cause = cause
+
+    @property
+    def origin(self) -> str:
+        """The place without its folders, for files that are committed."""
+        return PurePath(self.place).name
 
     def __str__(self) -> str:
         return f"{self.place}: {self.cause}"

@@ -4,6 +4,7 @@ import datetime
 import re
 import warnings
 import zipfile
+import zlib
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
@@ -46,13 +47,14 @@ def _read(path: Path) -> dict[str, Sheet]:
 
     try:
         limits.check_archive(path)
+        limits.check_extent(path)
         with path.open("rb") as handle, CalamineWorkbook.from_filelike(handle) as book:
             visible = [
                 sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
             ]
             grids = {name: _grid(book, name, merges=path.suffix.lower() != ".ods") for name in visible}
         _show_percentages(path, grids)
-    except (CalamineError, zipfile.BadZipFile):
+    except (CalamineError, zipfile.BadZipFile, zlib.error):
         raise InputError(
             f"{path} is not a workbook, is damaged or has a password. Save it again as .xlsx or .csv."
         ) from None

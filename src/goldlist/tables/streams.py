@@ -62,14 +62,11 @@ def file_encoding(path: Path) -> str:
 def read_lines(path: Path) -> Iterator[str]:
     """The lines of a file, with their ends."""
     encoding = file_encoding(path)
-    allowed = max(limits.UNPACKED_BYTES, path.stat().st_size * limits.EXPANSION)
+    allowed = limits.unpacked_bytes(path)
     with open_bytes(path) as handle:
         for line in lines_of(handle, encoding, str(path)):
             if (allowed := allowed - len(line)) < 0:
-                raise InputError(
-                    f"{path} unpacks to over {limits.EXPANSION} times its size. "
-                    "If that is right, unpack it first."
-                )
+                raise limits.too_packed(path)
             yield line
 
 
@@ -89,13 +86,13 @@ def lines_of(handle: IO[bytes], encoding: str, name: str) -> Iterator[str]:
 
 
 def read_text(path: Path, limit: int) -> str:
-    pieces, size = [], 0
+    """The size is measured first, so that refusing a file takes no memory."""
     with open_bytes(path) as handle:
-        while piece := handle.read(16 * limits.MB):
-            pieces.append(piece)
-            if (size := size + len(piece)) > limit:
-                raise InputError(
-                    f"{path} is over {limit // limits.MB} MB, the limit for a file that is read whole. "
-                    "Write it as JSONL, one row a line."
-                )
-    return decode(b"".join(pieces), str(path))
+        handle.seek(limit)
+        if handle.read(1):
+            raise InputError(
+                f"{path} is over {limit // limits.MB} MB, the limit for a file that is read whole. "
+                "Write it as JSONL, one row a line."
+            )
+        handle.seek(0)
+        return decode(handle.read(), str(path))

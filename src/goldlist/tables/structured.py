@@ -13,6 +13,7 @@ from goldlist.tables import limits
 from goldlist.tables.columns import field_of
 from goldlist.tables.row import BadRow, Row
 from goldlist.tables.streams import file_encoding, open_bytes, read_lines, read_text
+from goldlist.text.safety import encodable, odd_spaces
 
 _YAML_VALUES = 5_000_000
 
@@ -71,6 +72,9 @@ def parquet_rows(path: Path) -> Iterator[Row]:
     numbers = count()
     try:
         with ParquetFile(path) as table:
+            groups = map(table.metadata.row_group, range(table.num_row_groups))
+            if sum(group.total_byte_size for group in groups) > limits.unpacked_bytes(path):
+                raise limits.too_packed(path)
             for batch in table.iter_batches(batch_size=4096):
                 for values in to_jsonable_python(batch.to_pylist(), bytes_mode="hex", fallback=str):
                     number = next(numbers)
@@ -126,13 +130,13 @@ def _read_yaml(path: Path) -> Any:
 
     class Loader(yaml.BaseLoader):
         def construct_scalar(self, node: Any) -> Any:
-            return None if node.style is None and node.value in ("", "~", "null") else node.value
+            return None if node.style is None and node.value in ("", "~", "null") else encodable(node.value)
 
         def construct_mapping(self, node: Any, deep: bool = False) -> Any:
             mapping: dict[Any, Any] = {}
             merged: dict[Any, Any] = {}
             for key_node, value_node in node.value:
-                key, value = str(key_node.value), self.construct_object(value_node, deep=True)
+                key, value = encodable(str(key_node.value)), self.construct_object(value_node, deep=True)
                 if key in mapping:
                     line = key_node.start_mark.line + 1
                     raise InputError(f"{path}, line {line}: a key is repeated. Start each row with `- `.")
@@ -142,14 +146,16 @@ def _read_yaml(path: Path) -> Any:
                     mapping[key] = value
             return merged | mapping
 
+    text = read_text(path, limits.YAML_CHARACTERS)
     try:
-        documents = [d for d in yaml.load_all(read_text(path, limits.YAML_CHARACTERS), Loader) if d]
+        documents = [d for d in yaml.load_all(text, Loader) if d]
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         problem = re.sub(r"'[^']{3,}'", "…", getattr(error, "problem", None) or "a control character")
         raise InputError(
             f"{path}{f', line {mark.line + 1}' if mark else ''}: not valid YAML ({problem}). "
             "Indent with spaces, and put quotes around text that holds `: ` or starts with a symbol."
+            + odd_spaces(text)
         ) from None
     except RecursionError:
         raise InputError(f"{path} is nested too deeply.") from None

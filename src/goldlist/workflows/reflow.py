@@ -92,7 +92,7 @@ async def reflow(
         found, passed_over = _choose(session, failures, size)
         new = _save(workspace, found)
         unread = [
-            Rejection(reason="bad_row", detail=r.cause, source="reflow", origin=r.place) for r in bad_rows
+            Rejection(reason="bad_row", detail=r.cause, source="reflow", origin=r.origin) for r in bad_rows
         ]
         add_rejections(workspace, unread)
         if config.corpus.path and any(not case.labelled for case, _ in found):

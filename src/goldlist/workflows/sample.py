@@ -197,7 +197,7 @@ def _draw(session: Session, traffic: Traffic, size: int, index: CaseIndex, pool:
             f"{bad:,} rows could not be read (see data/rejected.jsonl). The first: {traffic.bad_rows[0]}"
         )
     unread = [
-        Rejection(reason="bad_row", detail=row.cause, source="log", origin=row.place)
+        Rejection(reason="bad_row", detail=row.cause, source="log", origin=row.origin)
         for row in traffic.bad_rows
     ]
     counts = {"queries": traffic.queries, "distinct": traffic.distinct, **traffic.dropped}

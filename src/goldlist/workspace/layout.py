@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from goldlist import progress
 from goldlist.config import Config
 from goldlist.errors import InputError, explain
+from goldlist.text.safety import odd_spaces, strings_in
 
 CONFIG_NAME = "goldlist.toml"
 
@@ -75,11 +76,16 @@ class Workspace:
 
 def _read_config(path: Path) -> Config:
     try:
-        return Config.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        settings = tomllib.loads(text := path.read_text(encoding="utf-8-sig"))
+        if "\0" in "".join(strings_in(settings)):
+            raise InputError(f"{path} holds a NUL character. Delete the \\u0000.")
+        return Config.model_validate(settings)
+    except RecursionError:
+        raise InputError(f"{path} is nested too deeply.") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         hint = " Write Windows paths with / or in 'single quotes'." if "\\" in str(error) else ""
-        raise InputError(f"{path}: {error}.{hint}") from None
+        raise InputError(f"{path}: {error}.{hint}{odd_spaces(text)}") from None
     except ValidationError as error:
         raise InputError(f"{path}: {explain(error)}") from None

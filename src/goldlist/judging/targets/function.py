@@ -4,6 +4,7 @@ import asyncio
 import importlib
 import importlib.util
 import inspect
+import os
 import sys
 import threading
 from collections.abc import Callable
@@ -21,6 +22,7 @@ from goldlist.errors import InputError
 from goldlist.judging.targets.replies import ReplyReader
 from goldlist.records.case import Case
 from goldlist.records.run import Reply
+from goldlist.text.safety import encodable, without_secrets
 
 
 class FunctionTarget:
@@ -43,7 +45,7 @@ class FunctionTarget:
                 value = {"answer": value[0], "contexts": value[1]}
             return self._reader.read(to_jsonable_python(value, fallback=_attributes))
         except (Exception, SystemExit) as error:
-            return Reply(error=f"{type(error).__name__}: {error}")
+            return Reply(error=_described(error))
 
     async def close(self) -> None:
         pass
@@ -62,10 +64,15 @@ def load_function(spec: str, folder: Path) -> Callable[..., Any]:
             module = _run_file(path) if path else importlib.import_module(source)
         function: Callable[..., Any] = attrgetter(attribute)(module)
     except (Exception, SystemExit) as error:
-        raise InputError(f"The target {spec} did not load: {type(error).__name__}: {error}") from None
+        raise InputError(f"The target {spec} did not load: {_described(error)}") from None
     if not callable(function):
         raise InputError(f"The target {spec} is not a function.")
     return function
+
+
+def _described(error: BaseException) -> str:
+    """A client library may quote the key that it was refused with."""
+    return without_secrets(encodable(f"{type(error).__name__}: {error}"), os.environ)
 
 
 def _run_file(path: Path) -> object:

@@ -16,6 +16,7 @@ from goldlist.llm.wire import retry_after
 from goldlist.records.base import digest
 from goldlist.records.case import Case
 from goldlist.records.run import Reply
+from goldlist.text.safety import without_secrets
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _PLACEHOLDER = re.compile(r"\$\{(\w+)\}|\{(question|history|messages|id|session)\}")
@@ -48,7 +49,7 @@ class HttpTarget:
                 await asyncio.sleep(min(retry_after(response.headers) or tries / 2, _LONGEST_WAIT_S))
             reply = self._read(response)
         except httpx.HTTPError as error:
-            return Reply(error=self._scrubbed(f"{type(error).__name__}: {error}"))
+            return Reply(error=without_secrets(f"{type(error).__name__}: {error}", self._variables))
         except ShapeError as error:
             return Reply(error=str(error))
         return reply.model_copy(update={"latency_s": time.perf_counter() - started})
@@ -100,18 +101,12 @@ class HttpTarget:
             raise ShapeError(f"the reply is {kind}. Ask the endpoint for one JSON document or plain text.")
         try:
             value = json.loads(response.text)
-        except ValueError:
+        except (ValueError, RecursionError):
             if "json" in kind:
                 raise ShapeError("the reply is not valid JSON.") from None
             value = response.text
         reply = self._reader.read(value if isinstance(value, dict | list | str) else response.text)
-        return reply.model_copy(update={"answer": self._scrubbed(reply.answer)})
-
-    def _scrubbed(self, text: str) -> str:
-        for name, value in self._variables.items():
-            if len(value) >= 8 and re.search("KEY|TOKEN|SECRET|PASS|AUTH", name.upper()):
-                text = text.replace(value, f"${{{name}}}")
-        return text
+        return reply.model_copy(update={"answer": without_secrets(reply.answer, self._variables)})
 
 
 def chat_target(model: str, settings: TargetSettings) -> HttpTarget:

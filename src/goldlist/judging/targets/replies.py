@@ -7,6 +7,7 @@ from goldlist.records.case import ToolCall
 from goldlist.records.run import Context, Reply
 from goldlist.tables.columns import Columns, as_list, as_text, at, parsed
 from goldlist.tables.names import NAMES
+from goldlist.text.safety import encodable
 
 FIELDS = {
     "answer": NAMES["answer"],
@@ -44,6 +45,7 @@ class ReplyReader:
 
     def read(self, value: Any) -> Reply:
         """From text, or from an object with the answer and, if it likes, passages and tool calls."""
+        value = encodable(value)
         if isinstance(value, str) and not self.paths:
             return Reply(answer=value.strip())
         answer, calls = self._find(value, "answer"), self._find(value, "tool_calls")

@@ -31,6 +31,18 @@ class Redactor:
         """For each text, what `redact` replaces, in order and without overlaps."""
         return [[finding for finding, _ in self._changes(text, names)] for text in texts]
 
+    def announced_names(self, text: str) -> list[Finding]:
+        """Only the names that are given as someone's own, as in "my name is …". It loads no model."""
+        if not self._settings.redact:
+            return []
+        text = plain_width(text)
+        return [
+            finding
+            for finding, private in _names_by_rule(text)
+            if private and len(name := text[finding.start : finding.end]) > 1
+            if name.casefold() not in self._keep and not STAND_IN.fullmatch(name)
+        ]
+
     def redact(self, texts: Sequence[str], names: bool = True) -> list[str]:
         """The same value gets the same stand-in, and redacting a redacted text changes nothing."""
         return [self._redact(text, names) for text in texts]
@@ -94,10 +106,7 @@ class Redactor:
         yield from ((finding, None, False) for finding in identifiers)
         if not names:
             return
-        if not text.isascii():
-            yield from ((finding, None, introduced) for finding, introduced in chinese_names(text))
-        for finding in latin_names.introduced_names(text):
-            yield finding, None, "name" in text[max(finding.start - 12, 0) : finding.start].lower()
+        yield from ((finding, None, private) for finding, private in _names_by_rule(text))
         if self._settings.name_model and latin_names.could_hold_name(text):
             from goldlist.logs.redaction.ner import load_tagger
 
@@ -108,6 +117,14 @@ class Redactor:
 
     def _is_public_name(self, name: str) -> bool:
         return bool(STAND_IN.fullmatch(name)) or self._known.holds(name, "name")
+
+
+def _names_by_rule(text: str) -> Iterator[tuple[Finding, bool]]:
+    """Each name, and whether the text gives it as someone's own."""
+    if not text.isascii():
+        yield from chinese_names(text)
+    for finding in latin_names.introduced_names(text):
+        yield finding, "name" in text[max(finding.start - 12, 0) : finding.start].lower()
 
 
 def _ascii_boundaries(pattern: str) -> str:
