@@ -18,6 +18,15 @@ from goldlist.records.case import Case
 from goldlist.records.run import Attempt, Reply
 
 _STAMP = "%Y%m%d-%H%M%S-%f"
+_FEWEST_ON_TRIAL = 8
+
+
+class NoReplyError(Exception):
+    """The system failed its first questions, each in the same way."""
+
+    def __init__(self, asked: int, cause: str) -> None:
+        super().__init__(cause)
+        self.asked, self.cause = asked, cause
 
 
 def new_run_id() -> str:
@@ -88,12 +97,28 @@ async def ask_all(
     *,
     concurrency: int,
     timeout_s: float | None,
+    on_trial: bool = False,
 ) -> None:
-    """Fill the journal. `receive` makes of a reply the attempt that may be stored."""
-    asks = [(case, n) for n in range(repeats) for case in cases if (case.id, n) not in journal.attempts]
-    slots = asyncio.Semaphore(concurrency)
+    """Fill the journal. `receive` makes of a reply the attempt that may be stored.
 
-    async def ask(case: Case, repeat: int) -> None:
+    A system that is `on_trial` has to reply to one of its first questions before it is asked the rest.
+    """
+    asks = [(case, n) for n in range(repeats) for case in cases if (case.id, n) not in journal.attempts]
+    slots, cleared = asyncio.Semaphore(concurrency), asyncio.Event()
+    trial = max(concurrency, _FEWEST_ON_TRIAL)
+    if not on_trial or journal.attempts or len(asks) <= trial:
+        cleared.set()
+
+    def weigh_trial() -> None:
+        errors = {attempt.reply.error for attempt in journal.attempts.values()}
+        if len(errors) > 1 or not (cause := errors.pop()):
+            cleared.set()
+        elif len(journal.attempts) == trial:
+            raise NoReplyError(trial, cause)
+
+    async def ask(number: int, case: Case, repeat: int) -> None:
+        if number >= trial:
+            await cleared.wait()
         async with slots:
             started = time.perf_counter()
             try:
@@ -103,8 +128,10 @@ async def ask_all(
             latency = time.perf_counter() - started if reply.latency_s is None else reply.latency_s
             reply = reply.model_copy(update={"latency_s": round(latency, 4)})
             journal.add(await receive(case, reply, repeat))
+        if not cleared.is_set():
+            weigh_trial()
         advance(1)
 
     # What a function under test prints must not end up in the command's JSON.
     with progress.task(f"Asking {target.name}", len(asks)) as advance, redirect_stdout(sys.stderr):
-        await each(ask(case, repeat) for case, repeat in asks)
+        await each(ask(number, case, repeat) for number, (case, repeat) in enumerate(asks))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Literal, get_args
 
 from goldlist.errors import InputError
-from goldlist.judging.asking import Journal, ask_all, open_journal, start_of
+from goldlist.judging.asking import Journal, NoReplyError, ask_all, open_journal, start_of
 from goldlist.judging.attribution import Knowledge, attribute
 from goldlist.judging.evaluation import Evaluator
 from goldlist.judging.masking import Masker
@@ -20,7 +20,7 @@ from goldlist.records.run import Attempt, Context, Reply, Result, Run
 from goldlist.releases import select_cases
 from goldlist.review.state import reopen_all
 from goldlist.workflows.run_scoring import RunSummary, conclude, make_evaluator
-from goldlist.workflows.run_target import System, TargetSpec, open_system
+from goldlist.workflows.run_target import System, TargetSpec, open_system, with_remedy
 from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
 from goldlist.workspace.pool import read_pool
@@ -137,15 +137,22 @@ async def _ask_and_judge(
 
     if isinstance(system.target, ReferenceTarget):
         system.target.retrieve(cases)
-    await ask_all(
-        system.target,
-        cases,
-        repeats,
-        journal,
-        receive,
-        concurrency=system.concurrency,
-        timeout_s=system.timeout_s,
-    )
+    try:
+        await ask_all(
+            system.target,
+            cases,
+            repeats,
+            journal,
+            receive,
+            concurrency=system.concurrency,
+            timeout_s=system.timeout_s,
+            on_trial=not isinstance(system.target, ReferenceTarget | FileTarget),
+        )
+    except NoReplyError as error:
+        raise InputError(
+            f"{system.target.name} failed each of its first {error.asked} questions, so no run was made: "
+            + with_remedy(error.cause)
+        ) from None
     # One sample may reuse the verdict on an identical reply; repeats are there to be independent.
     samples = [f"{journal.run_id}/{repeat}" for repeat in range(repeats)] if repeats > 1 else [""]
     results = await evaluator.evaluate(cases, journal.attempts.values(), samples)

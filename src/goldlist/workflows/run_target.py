@@ -24,6 +24,15 @@ if TYPE_CHECKING:
 
 TargetSpec = str | Path | Callable[..., Any]
 
+_REMEDIES = {
+    r"Connect(Error|Timeout)": "Start the system, and check its address.",
+    r"HTTP 30\d": "Redirects are not followed: give the address that this one leads to.",
+    r"HTTP 40[13]": "Give the system's credentials as `headers` under [target].",
+    r"HTTP 40[45]": "Check the address, and `method` under [target].",
+    r"HTTP 4(00|15|22)": 'Describe the request under [target], as in body = { query = "{question}" }.',
+    r"No reply within": "Check the system, or raise `timeout_s` under [target].",
+}
+
 
 @dataclass(frozen=True)
 class System:
@@ -83,7 +92,22 @@ def open_system(
         source = folder / name.rpartition(":")[0]
         target = FunctionTarget(load_function(name, folder), settings, Path(name).name)
         return outside(target, _content(source) if source.is_file() else None)
-    raise InputError(f"The target is none of: {TargetSettings.model_fields['use'].description}")
+    raise InputError(_unknown(name))
+
+
+def with_remedy(error: str) -> str:
+    """A system's error as a sentence, and what usually mends it."""
+    remedies = [remedy for start, remedy in _REMEDIES.items() if re.match(start, error)]
+    return " ".join([error.rstrip(".") + ".", *remedies])
+
+
+def _unknown(name: str) -> str:
+    """A name that could hold a key is not repeated."""
+    if name.endswith(".py"):
+        return f"Name the function too, as in {name}:ask"
+    if re.match(r"(localhost|[\w.-]+:\d+|[\w-]+(\.[\w-]+)+(?=/))(/|$)", name):
+        return "The target's address must start with http:// or https://"
+    return f"The target is none of: {TargetSettings.model_fields['use'].description}"
 
 
 def _reference(session: Session, variant: str, cases: list[Case], batch: bool, ready: bool) -> System:
