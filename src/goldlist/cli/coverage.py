@@ -33,7 +33,7 @@ def coverage(
     max_usd: MaxUsd = None,
     as_json: Json = False,
 ) -> None:
-    """Show what the list leaves untested: categories, documents and topics of the log."""
+    """Show the categories, documents and topics left untested."""
     from goldlist.cli.output import execute
     from goldlist.workflows.coverage import coverage as workflow
     from goldlist.workspace import Workspace
@@ -64,7 +64,7 @@ def fill(
     batch: Batch = False,
     as_json: Json = False,
 ) -> None:
-    """Add exactly the cases that `coverage` finds missing, for review."""
+    """Add the cases that `coverage` finds missing, for review."""
     from goldlist.cli.output import execute
     from goldlist.workflows.fill import fill as workflow
     from goldlist.workspace import Workspace
@@ -139,12 +139,19 @@ def _show_documents(audit: "Audit", everything: bool) -> None:
                     document.doc,
                     document.cases,
                     f"{len(document.untested_sections)} of {document.sections}",
-                    "\n".join(document.untested_sections[slice(None) if everything else slice(-1, None)]),
+                    "\n".join(document.untested_sections)
+                    if everything
+                    else _middle(document.untested_sections),
                 ]
                 for document in shown
             ],
         )
     _say_rest(len(wanting) - len(shown))
+
+
+def _middle(sections: list[str]) -> str:
+    """The first is the page's title, and the last is often a recap or a licence."""
+    return sections[len(sections) // 2].rpartition(" > ")[2]
 
 
 def _show_traffic(traffic: "Traffic", everything: bool) -> None:
@@ -173,12 +180,16 @@ def _show_traffic(traffic: "Traffic", everything: bool) -> None:
     _say_rest(len(traffic.topics) - len(topics))
     if spots := traffic.blind_spots[: None if everything else _LINES_SHOWN]:
         say("\nBlind spots: asked by users, and not found in the documents.", bold=True)
+        confirmed = any(spot.confirmed_by for spot in spots)
         table(
-            ["Question", "Asked", "Nearest document", "Confirmed by"],
-            [[spot.question, spot.asked, spot.nearest_doc, spot.confirmed_by] for spot in spots],
+            ["Question", "Asked", "Nearest document", *["Confirmed by"] * confirmed],
+            [
+                [spot.question, spot.asked, spot.nearest_doc, *[spot.confirmed_by] * confirmed]
+                for spot in spots
+            ],
         )
         _say_rest(len(traffic.blind_spots) - len(spots))
-        if not any(spot.confirmed_by for spot in spots):
+        if not confirmed:
             say("These are suspects, by similarity alone. To have them read: goldlist coverage --confirm")
 
 

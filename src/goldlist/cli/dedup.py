@@ -35,7 +35,7 @@ def dedup(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Remove duplicate questions from a table, and keep those that only look alike. Needs no workspace."""
+    """Remove duplicate questions from a table. Keeps those that only look alike. Needs no workspace."""
     from goldlist.cli.output import execute
     from goldlist.tables.columns import parse_mapping
     from goldlist.workflows.dedup import dedup as work

@@ -22,7 +22,7 @@ def doctor(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Check the settings, files, keys, models and servers, and say how to fix each failure."""
+    """Check the settings, files, keys, models and servers. Says how to fix each failure."""
     from goldlist.cli.output import execute
     from goldlist.workflows.doctor import doctor as work
 

@@ -24,7 +24,7 @@ def report(
     markdown: Annotated[bool, typer.Option("--markdown", help="Print the report as Markdown.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Say how good a run was, whether it got better, and what to fix first."""
+    """Show a run's scores, what changed, and what to fix first."""
     from goldlist.cli.output import execute
     from goldlist.workflows.report import report as workflow
     from goldlist.workspace import Workspace

@@ -31,7 +31,7 @@ def in_terminal(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Approve, correct or reject cases: here, in a spreadsheet or in Argilla."""
+    """Approve, correct or reject cases. Do it here, in a spreadsheet or in Argilla."""
     if context.invoked_subcommand:
         return
     from goldlist.cli.output import execute

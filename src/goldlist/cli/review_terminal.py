@@ -23,7 +23,7 @@ from goldlist.review.recording import Recorded
 from goldlist.workflows.review_session import ReviewSession
 from goldlist.workspace import Workspace
 
-_KEYS = "[a] approve  [r] reject  [e] edit answer  [f] fix more  [s] skip  [u] undo  [q] quit"
+_KEYS = "[a] approve  [r] reject  [e] edit  [f] fix more  [s] skip  [u] undo  [q] quit"
 _HINTS = {
     "outcome": ", ".join(OUTCOMES),
     "difficulty": "easy, medium, hard",

@@ -156,13 +156,14 @@ def show_run(summary: "RunSummary") -> None:
         return
     shown = {name: found for name, found in summary.metrics.items() if found.mean is not None or found.failed}
     weighted = any(found.weighted for found in shown.values())
+    failures = any(found.failed for found in shown.values())
     header = [
         "Metric",
         "Mean",
-        "95% interval",
-        *(["By traffic"] * weighted),
+        "95%\ninterval",
+        *(["By\ntraffic"] * weighted),
         "Scored",
-        "Failed",
+        *(["Errors"] * failures),
         "N/A",
         "Threshold",
     ]
@@ -174,7 +175,8 @@ def show_run(summary: "RunSummary") -> None:
         traffic = [f"{found.weighted.mean:.2f}" if found.weighted else None] * weighted
         least = f"{summary.thresholds[name]:.2f}" if name in summary.thresholds else ""
         mark = " below" if name in summary.below else ""
-        rows.append([name, *mean, *traffic, found.scored, found.failed, found.not_applicable, least + mark])
+        failed = [found.failed] * failures
+        rows.append([name, *mean, *traffic, found.scored, *failed, found.not_applicable, least + mark])
     say()
     table(header, rows)
     say()

@@ -29,7 +29,7 @@ def sample(
     batch: Batch = False,
     as_json: Json = False,
 ) -> None:
-    """Draw redacted cases from production logs, from frequent and rare topics alike."""
+    """Draw redacted cases from production logs. Frequent and rare topics both get some."""
     from goldlist.cli.output import execute
     from goldlist.tables.columns import parse_mapping
     from goldlist.workflows.sample import sample as work

@@ -18,7 +18,7 @@ _QUOTE_CHARACTERS = 300
 
 @app.command()
 def documents(as_json: Json = False) -> None:
-    """List the documents that were read, and the files that were skipped."""
+    """List the documents read, and the files skipped."""
     from goldlist.cli.output import execute
     from goldlist.workflows.documents import documents
     from goldlist.workspace import Workspace

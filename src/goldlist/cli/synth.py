@@ -23,7 +23,7 @@ def synth(
     batch: Batch = False,
     as_json: Json = False,
 ) -> None:
-    """Write checked questions, answers and evidence from the documents."""
+    """Write checked questions and answers from the documents."""
     from goldlist.cli.output import execute
     from goldlist.workflows.synth import synth as work
     from goldlist.workspace import Workspace

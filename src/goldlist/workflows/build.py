@@ -12,6 +12,7 @@ from goldlist.errors import InputError
 from goldlist.records.base import Summary, Usage
 from goldlist.records.case import Case, Rejection, Source
 from goldlist.review.state import standings
+from goldlist.workflows.next_steps import spending
 from goldlist.workflows.session import Session
 from goldlist.workflows.turns import in_turn
 from goldlist.workspace import Workspace
@@ -73,7 +74,7 @@ async def build(
     notes = [*builder.notes, *([stopped] if stopped else builder.mix_notes(held))]
     if unlabelled := sum(not case.labelled for case in cases):
         notes.append(f"Cases with no answer yet: {unlabelled}. A release leaves them out.")
-    again = f"goldlist build --size {size}"
+    again = spending("build", "--size", size, max_usd=max_usd, batch=batch)
     return BuildSummary(
         status="incomplete" if (shortfall or stopped) and not dry_run else "done",
         size=held.total(),

@@ -17,6 +17,7 @@ from goldlist.records.case import Case, Rejection
 from goldlist.releases import select_cases
 from goldlist.workflows.coverage import Auditor
 from goldlist.workflows.label import estimate_labels, label_cases
+from goldlist.workflows.next_steps import spending
 from goldlist.workflows.session import Session
 from goldlist.workflows.survey import Survey, embed_cases
 from goldlist.workflows.synth import estimate, synthesize, writable_types
@@ -76,13 +77,14 @@ async def fill(
     summary.notes = list(
         dict.fromkeys([*auditor.notes, *summary.notes, *([f"Stopped: {stopped}"] if stopped else [])])
     )
+    again = spending("fill", *(["--only", ",".join(kinds)] if only else []), max_usd=max_usd, batch=batch)
     if dry_run:
-        summary.next = "the same command without --dry-run" if summary.gaps else None
+        summary.next = again if summary.gaps else None
         return summary
     save_audit(workspace, audit)
     summary.usage = session.gateway.usage
     summary.status = "incomplete" if summary.remaining or stopped else "done"
-    summary.next = "goldlist review" if summary.sampled or summary.written else None
+    summary.next = again if stopped else "goldlist review" if summary.sampled or summary.written else None
     return summary
 
 

@@ -46,6 +46,8 @@ def init(
     chosen: dict[str, Any] = {"format": 1, "models": models.model_dump()}
     if docs is not None:
         chosen["corpus"] = {"path": _setting(docs, root, "--docs")}
+        if _holds_no_file(root, chosen["corpus"]["path"]):
+            notes.append(f"{docs} holds no files. Put your documents there before you build.")
     for table, files in (("logs", logs), ("expert", expert)):
         if files:
             chosen[table] = {"files": [_setting(file, root, f"--{table}") for file in files]}
@@ -56,7 +58,7 @@ def init(
         write_text(guidelines, shipped("annotation/guidelines.md").read_text(encoding="utf-8"))
     write_text(root / CONFIG_NAME, settings)
     workspace = Workspace(root)
-    first = "goldlist build --size 50" if docs or logs or expert else "goldlist import FILE"
+    first = "goldlist build --size 30" if docs or logs or expert else "goldlist import FILE"
     return InitSummary(root=root, models=workspace.config.models, notes=notes, next=change_to(root) + first)
 
 
@@ -93,6 +95,13 @@ def _setting(given: str | Path, root: Path, option: str) -> str:
         raise InputError(f"{option}: {given} does not exist.")
     near = not path.is_absolute() or path.resolve().is_relative_to(root.parent)
     return Path(os.path.relpath(path.resolve(), root)).as_posix() if near else path.as_posix()
+
+
+def _holds_no_file(root: Path, setting: str) -> bool:
+    from goldlist.corpus.folder import walk
+
+    folder = (root / setting).resolve()
+    return folder.is_dir() and not any(walk(folder, (), ()))
 
 
 def _add_lines(path: Path, lines: str) -> None:

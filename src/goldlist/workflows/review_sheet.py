@@ -88,9 +88,11 @@ def review_import(workspace: Workspace, file: Path, *, reviewer: str) -> SheetIm
     explain(summary, "goldlist review export")
     if sheet.edited_rejections:
         summary.notes.append(f"Edits to rejected rows were not made: {some(sheet.edited_rejections, 3)}.")
-    if not sheet.responses:
+    if sheet.responses:
+        summary.next = next_step(review_tasks(workspace), "goldlist review status")
+    else:
         summary.notes.append(
             f"{file} has no verdict. Write approve or reject in the verdict column, and save."
         )
-    summary.next = next_step(review_tasks(workspace), "goldlist review status")
+        summary.next = shlex.join(["goldlist", "review", "import", str(file), "--reviewer", reviewer])
     return summary

@@ -14,6 +14,7 @@ from goldlist.synthesis.evidence import places
 from goldlist.synthesis.realism import Realism, measure_realism
 from goldlist.synthesis.rounds import Synthesis
 from goldlist.synthesis.unfinished import Job
+from goldlist.workflows.next_steps import spending
 from goldlist.workflows.real_queries import real_queries
 from goldlist.workflows.session import Session
 from goldlist.workflows.synthesizer import Synthesizer
@@ -62,7 +63,7 @@ async def synth(
         raise InputError("The size must be at least 1.")
     config, pool = workspace.config, read_pool(workspace)
     summary = SynthSummary(model=config.models.writer, wanted=size, dry_run=dry_run)
-    again = f"goldlist synth --size {size}"
+    again = spending("synth", "--size", size, max_usd=max_usd, batch=batch)
     async with Session(workspace, max_usd=max_usd, batch=batch) as session:
         synthesizer = Synthesizer(session)
         key = digest([size, config.synthesis.shares, config.synthesis.languages])
