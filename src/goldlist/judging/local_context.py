@@ -1,7 +1,6 @@
 """The keyless verdicts on retrieved passages, and on whether a reply addresses its question."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from goldlist.judging.protocols import Fact, Grade, Item, Verdicts
 from goldlist.local import questions, ranker, support
@@ -45,9 +44,6 @@ def judge_context(
         reason = f"The passages state {sum(map(bool, sources))} of the reference's {len(texts)} facts."
         if sheet.correctness == "yes" and claims and all(claim.verdict == "supported" for claim in claims):
             relevant, enough, reason = relevant or drawn_on, "yes", "They support a correct reply."
-            sheet.facts = [
-                replace(fact, in_passages=fact.in_passages or fact.in_answer) for fact in sheet.facts
-            ]
     else:
         answers = [find_answer(question, [passage]) for passage in passages]
         scores = {number: found.confidence for number, found in enumerate(answers) if found}
