@@ -33,7 +33,7 @@ def check_settings(findings: Findings, folder: Path) -> tuple[Workspace | None, 
     except ValidationError as error:
         findings.pop()
         return _without_mistakes(findings, root, tables, error.errors())
-    except (OSError, ValueError):
+    except (OSError, ValueError, RecursionError):
         pass
     return None, set()
 
