@@ -1,11 +1,11 @@
 """Runs a workflow and shows its summary, its error or its JSON."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Coroutine, Iterable, Sequence
-from contextlib import redirect_stdout
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, BinaryIO, NoReturn, TypeVar
 
 import typer
 
@@ -20,6 +20,7 @@ S = TypeVar("S", bound="Summary")
 
 _EXIT = {"done": 0, "failed": 1, "incomplete": 3}
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_reserved: BinaryIO | None = None
 
 
 def execute(work: Callable[[], S | Coroutine[Any, Any, S]], show: Callable[[S], None], as_json: bool) -> None:
@@ -27,11 +28,7 @@ def execute(work: Callable[[], S | Coroutine[Any, Any, S]], show: Callable[[S], 
     from goldlist.cli.meter import meter
 
     try:
-        with (
-            redirect_stdout(sys.stderr if as_json else sys.stdout),
-            progress.shown_by(meter()),
-            parallel.cluster(scheduler.address.get()),
-        ):
+        with progress.shown_by(meter()), parallel.cluster(scheduler.address.get()):
             summary = work()
             if isinstance(summary, Coroutine):
                 import asyncio
@@ -45,8 +42,7 @@ def execute(work: Callable[[], S | Coroutine[Any, Any, S]], show: Callable[[S], 
         failure = from_system(error)
         fail(str(failure), failure.exit_code, as_json)
     if as_json:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(summary.model_dump_json(indent=2).encode() + b"\n")
+        _print_json(summary.model_dump_json(indent=2))
     else:
         show(summary)
         if cluster:
@@ -56,6 +52,20 @@ def execute(work: Callable[[], S | Coroutine[Any, Any, S]], show: Callable[[S], 
         if summary.next:
             say(f"Next: {summary.next}", "cyan")
     raise typer.Exit(_EXIT[summary.status])
+
+
+def reserve_stdout() -> None:
+    """Keep standard output for the JSON. What a thread, library or child prints goes to standard error."""
+    global _reserved
+    _reserved = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+
+
+def _print_json(document: str) -> None:
+    sys.stdout.flush()
+    stream = _reserved or sys.stdout.buffer
+    stream.write(document.encode() + b"\n")
+    stream.flush()
 
 
 def plain(value: object) -> str:
@@ -74,7 +84,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for title in header:
         grid.add_column(Text(plain(title)), overflow="fold")
     for row in rows:
@@ -97,6 +107,6 @@ def say_usage(usage: "Usage", label: str = "Cost") -> None:
 
 def fail(message: str, code: int, as_json: bool) -> NoReturn:
     if as_json:
-        print(json.dumps({"status": "error", "error": message}))
+        _print_json(json.dumps({"status": "error", "error": message}))
     typer.secho(plain(f"Error: {message}"), fg="red", err=True)
     raise typer.Exit(code)

@@ -13,6 +13,7 @@ from typing import NoReturn
 
 import typer
 
+from goldlist.cli.output import fail, reserve_stdout
 from goldlist.errors import GoldlistError, InputError, from_system
 
 _INTERRUPTED = 130
@@ -28,7 +29,7 @@ def run(app: typer.Typer) -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     if as_json:
-        _reserve_stdout()
+        reserve_stdout()
     _stop_promptly(as_json)
     try:
         _check_text(arguments)
@@ -41,9 +42,6 @@ def run(app: typer.Typer) -> NoReturn:
         status = _failed(error, as_json)
     if status == _INTERRUPTED:
         _end_interrupted(as_json)
-    sys.stdout.flush()
-    if as_json:  # A system under test may print from a thread that is still running, or at exit.
-        sys.stdout = sys.stderr
     sys.exit(status)
 
 
@@ -55,27 +53,15 @@ def _check_text(arguments: list[str]) -> None:
             )
 
 
-def _reserve_stdout() -> None:
-    """What a child process or a C library prints goes to standard error, and not into the JSON."""
-    sys.stdout = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="backslashreplace")
-    os.dup2(2, 1)
-
-
 def _stop_promptly(as_json: bool) -> None:
     """With Python's own handler in place, asyncio would put Ctrl-C off until the work next awaits.
 
     Cleaning up gets a few seconds. Nothing depends on it, since a kill loses nothing either.
     """
 
-    stdout = sys.stdout
-
-    def give_up() -> None:
-        sys.stdout = stdout  # The work that is stuck may have redirected it.
-        _end_interrupted(as_json)
-
     def interrupt(*_: object) -> None:
         logging.disable()  # asyncio would log each task that the interruption cut off.
-        deadline = threading.Timer(_GRACE_S, give_up)
+        deadline = threading.Timer(_GRACE_S, _end_interrupted, [as_json])
         deadline.daemon = True
         deadline.start()
         raise KeyboardInterrupt
@@ -118,8 +104,5 @@ def _failed(error: Exception, as_json: bool) -> int:
 
 
 def _tell(message: str, as_json: bool) -> None:
-    from goldlist.cli.output import fail
-
     with suppress(typer.Exit):
         fail(message, 0, as_json)
-    sys.stdout.flush()

@@ -1,0 +1,121 @@
+"""What a script that calls goldlist can rely on: one JSON document, the exit status, and no waiting."""
+
+import signal
+import time
+from pathlib import Path
+
+import pytest
+import typer
+
+from goldlist.cli import app
+from tests.fakes.served import until
+from tests.reliability.processes import Command, goldlist_in
+from tests.reliability.workspaces import KEY, configure
+
+
+def commands(group=None, prefix=()):
+    for name, command in (group or typer.main.get_command(app)).commands.items():
+        yield (*prefix, name)
+        if hasattr(command, "commands"):
+            yield from commands(command, (*prefix, name))
+
+
+# These two work in an empty folder.
+COMMANDS = [command for command in commands() if command[0] not in ("demo", "doctor")]
+
+
+@pytest.mark.parametrize("command", COMMANDS, ids=" ".join)
+def test_every_command_reports_misuse_and_broken_settings_as_json(tmp_path, command):
+    (tmp_path / "goldlist.toml").write_text("[llm\n")
+    assert "--no-such" in goldlist_in(tmp_path, *command, "--no-such", status=2)["error"]
+    assert goldlist_in(tmp_path, *command, status=2)["status"] == "error"
+
+
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [
+        ("review", 2),
+        ("review status", 0),
+        ("log", 0),
+        ("diff v1", 0),
+        ("verify", 0),
+        ("documents", 0),
+        ("stale", 0),
+        ("report --markdown", 0),
+        ("calibrate", 0),
+        ("coverage --check", 1),
+        ("run --repeats 2 --max-usd 0", 3),
+        ("build --size many", 2),
+        ("no-such-command", 2),
+    ],
+)
+def test_statuses(copy_of, line, status):
+    assert goldlist_in(copy_of("scored"), *line.split(), status=status)["status"]
+
+
+def test_misuse_without_json_shows_the_usage(tmp_path):
+    outcome = Command(tmp_path, "build").wait()
+    assert (outcome.status, outcome.stdout) == (2, "")
+    assert "Usage: goldlist build" in outcome.stderr and "--size" in outcome.stderr
+    assert "Commands:" in Command(tmp_path).wait().stderr
+    assert Command(tmp_path, "--help").wait().status == 0
+
+
+def test_what_the_system_under_test_prints_stays_out_of_the_json(copy_of):
+    root = copy_of("scored")
+    (root / "system.py").write_text(
+        "import os, threading, time\n"
+        "def chatter():\n"
+        "    for _ in range(5000): print('late', flush=True); time.sleep(0.001)\n"
+        "threading.Thread(target=chatter, daemon=True).start()\n"
+        "def ask(question):\n"
+        "    os.system('echo from a child process')\n"
+        "    return 'Yes.'\n"
+    )
+    assert goldlist_in(root, "run", "--target", "system.py:ask")["cases"] == 9
+
+
+@pytest.mark.parametrize("waits", ["in the event loop", "in a thread", "while cleaning up"])
+def test_ctrl_c_does_not_wait_for_work_that_is_stuck(copy_of, waits):
+    root = copy_of("scored")
+    stuck = "open('started', 'w').close(); time.sleep(600)"
+    body = {
+        "in the event loop": f"async def ask(question): {stuck}",
+        "in a thread": f"def ask(question): {stuck}",
+        "while cleaning up": f"async def ask(question):\n try: {stuck}\n finally: time.sleep(600)",
+    }
+    (root / "system.py").write_text(f"import time\n{body[waits]}\n")
+    command = Command(root, "run", "--target", "system.py:ask", "--json")
+    until((root / "started").exists)
+    time.sleep(0.05)
+    command.send(signal.SIGINT)
+    outcome = command.wait(30)
+    assert outcome.status == 130
+    assert outcome.document["error"].startswith("Interrupted")
+
+
+def plant_fault():
+    import os
+
+    def read_text(*_, **__):
+        raise ValueError(KEY)
+
+    del os.environ["GOLDLIST_DEBUG"]
+    Path.read_text = read_text
+
+
+def test_an_unforeseen_error_is_one_message_without_its_text(copy_of):
+    outcome = Command(copy_of("new"), "log", "--json", prepare=plant_fault).wait(faultless=False)
+    assert outcome.status == 2
+    assert "ValueError" in outcome.document["error"]
+    assert "Traceback" not in outcome.stderr and KEY not in outcome.stderr + outcome.stdout
+
+
+def test_a_damaged_cache_is_made_again(copy_of):
+    root = copy_of("scored")
+    configure(root, "retrieval", method="hybrid")
+    before = goldlist_in(root, "run")["metrics"]
+    for path in (root / ".goldlist" / "cache").rglob("*"):
+        if path.is_file():
+            path.write_bytes(path.read_bytes()[:200] + b"\xff" * 9000)
+    assert goldlist_in(root, "run")["metrics"] == before

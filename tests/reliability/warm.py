@@ -1,0 +1,39 @@
+"""Imported once by the server that commands are forked from. Counts of words stand in for the embedder."""
+
+import pkgutil
+import zlib
+from contextlib import suppress
+from importlib import import_module
+
+import numpy as np
+
+import goldlist.workflows
+from goldlist.embedding import embedder
+from goldlist.report import forms
+
+LIBRARIES = """
+anyio._backends._asyncio chardet faiss filelock genai_prices.data h11 httpcore2 jinja2 jiter
+openai.resources.chat phonenumbers pytest rich.table scipy.stats sklearn.cluster truststore xlsxwriter yaml
+goldlist.cli.output goldlist.llm.openai_api goldlist.retrieval.term_index tests.reliability.processes
+"""
+
+
+def count_words(texts):
+    vectors = np.full((len(texts), 128), 0.01, np.float32)
+    for vector, text in zip(vectors, texts, strict=True):
+        for word in text.lower().split():
+            vector[zlib.crc32(word.encode()) % len(vector)] += 1
+    return vectors
+
+
+embedder._encoder = lambda *_: count_words
+
+for name in LIBRARIES.split():
+    with suppress(ImportError):
+        import_module(name)
+for module in pkgutil.iter_modules(goldlist.workflows.__path__, "goldlist.workflows."):
+    import_module(module.name)
+for name in forms._environment().list_templates(extensions=["html", "md"]):
+    forms._environment().get_template(name)
+import_module("chardet").detect("café 恢复".encode())
+import_module("genai_prices.data_snapshot").get_snapshot()
