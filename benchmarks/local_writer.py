@@ -23,7 +23,7 @@ def squad_paragraphs(folder):
 def measure(docs, root, size, seed):
     timed([*GOLDLIST, "init", root, "--docs", docs, "--model", "local"])
     settings = tomlkit.parse((root / "goldlist.toml").read_text(encoding="utf-8"))
-    settings.setdefault("synthesis", {})["seed"] = seed
+    settings["seed"] = seed
     (root / "goldlist.toml").write_text(tomlkit.dumps(settings), encoding="utf-8")
     timing = timed([*GOLDLIST, "synth", "--size", size], cwd=root, ok=(0, 3))
 

@@ -351,7 +351,7 @@ def test_the_same_seed_and_store_give_the_same_pool_with_no_request(shop, cli, l
     cli("synth", "--size", 20)
     assert (workspace.pool.read_bytes(), len(llm_server.calls)) == (first, paid)
     workspace.pool.unlink()
-    shop(synthesis={"seed": 1})
+    shop(seed=1)
     cli("synth", "--size", 20)
     assert workspace.pool.read_bytes() != first
 

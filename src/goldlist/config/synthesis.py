@@ -34,8 +34,6 @@ class SynthesisSettings(Record):
     """For tool_use: a JSON or YAML file of tool schemas, in OpenAI's, Anthropic's or MCP's form."""
     attempts: int = Field(default=4, ge=1)
     """The most candidates that a language model writes for each case wanted."""
-    seed: int = 0
-    """Decides which passages are chosen."""
 
     @property
     def shares(self) -> dict[str, float]:

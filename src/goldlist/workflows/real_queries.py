@@ -44,7 +44,7 @@ def style_examples(session: Session, pool: Sequence[Case]) -> list[str]:
 
     def choose(queries: Sequence[str]) -> list[str]:
         usable = [text for text in queries if len(text) <= _LONGEST_EXAMPLE and language(text) in languages]
-        return random.Random(settings.seed).sample(usable, min(len(usable), _EXAMPLES))
+        return random.Random(session.config.seed).sample(usable, min(len(usable), _EXAMPLES))
 
     chosen = choose(_logged(pool))
     if len(chosen) < _EXAMPLES and session.config.logs.files:

@@ -123,7 +123,7 @@ class Synthesizer:
             self.finder,
             self._scenarios,
             existing=self._pool,
-            seed=self._settings.seed,
+            seed=self._session.config.seed,
             tools=() if self._local else [tool.name for tool in self._brief.tools],
             join=not self._local,
             voices=() if self._local or self._brief.queries else VOICES,
