@@ -11,6 +11,7 @@ from goldlist.records.base import digest
 from goldlist.records.case import Case, Span
 from goldlist.records.document import Document
 from goldlist.text import fold
+from goldlist.text.containment import Containment
 
 NOT_FOUND = "Evidence not found in the documents"
 
@@ -46,6 +47,8 @@ class EvidenceFinder:
 
     def __init__(self, corpus: Corpus, search: Callable[[str], list[str]]) -> None:
         self._documents, self._search = corpus.documents, search
+        self._ids = list(self._documents)
+        self._texts = Containment(document.text for document in self._documents.values())
 
     def anchored(self, entry: Entry) -> Case:
         """A quote that is not found becomes a doubt for the reviewer."""
@@ -74,7 +77,7 @@ class EvidenceFinder:
             alike = self._by_name.get(_name(citation.doc), [])
             yield from alike if citation.quote or len(alike) == 1 else []
         if citation.quote and self._documents:
-            yield from (doc for doc, document in self._documents.items() if citation.quote in document.text)
+            yield from (self._ids[at] for at in self._texts.holders(citation.quote))
             yield from self._search(citation.quote)
 
     @cached_property

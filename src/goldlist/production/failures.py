@@ -4,14 +4,15 @@ import re
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 
 from goldlist.config.reflow import ReflowSettings
 from goldlist.logs.event import LogEvent
 from goldlist.logs.queries import classify
 from goldlist.logs.scan import question_key
+from goldlist.retrieval.vocabulary import search_terms
 from goldlist.tables.columns import key
-from goldlist.text import terms
 
 Alike = Callable[[Sequence[tuple[str, str]]], Sequence[bool]]
 
@@ -121,16 +122,21 @@ def _sessions(events: Iterable[LogEvent]) -> Iterator[list[LogEvent]]:
 
 
 def _chains(asked: list[LogEvent]) -> Iterator[list[LogEvent]]:
-    """Runs of questions that are close in time and share a word, which are worth embedding."""
+    """Runs of questions that are close in time and share a telling word, which are worth embedding."""
     chain = asked[:1]
     for before, after in pairwise(asked):
         gap = (after.time - before.time).total_seconds() if after.time and before.time else 0
-        shared = {term[:5] for term in terms(before.question)} & {term[:5] for term in terms(after.question)}
+        shared = _stems(before.question) & _stems(after.question)
         if gap > _REPHRASED_WITHIN_S or not shared or before.feedback == 1:
             yield chain
             chain = []
         chain.append(after)
     yield chain
+
+
+@lru_cache(maxsize=1024)
+def _stems(question: str) -> frozenset[str]:
+    return frozenset(term[:5] for term in search_terms(question))
 
 
 def _rephrased(chains: list[list[LogEvent]], times: int, alike: Alike) -> Iterator[LogEvent]:
