@@ -4,8 +4,10 @@ import shlex
 
 import pytest
 
+import goldlist
 from goldlist.errors import InputError
 from goldlist.records.case import Case
+from goldlist.tables import read_rows, write_rows
 from tests.judging.helpers import JUDGE, endpoint, run_draft, workspace_with, write_jsonl
 
 MANY = [
@@ -28,7 +30,7 @@ def pasted(summary):
 @pytest.mark.parametrize(
     ("reply", "remedy"),
     [
-        ({"data": {"txt": "A lid."}}, "Set `answer` under"),
+        ({"data": {"txt": "A lid."}}, "with: data.txt. Set `answer` under"),
         ((422, "", {}), "HTTP 422.*body = "),
         ((401, "", {}), "HTTP 401.*`headers` under"),
     ],
@@ -84,6 +86,12 @@ def test_judge_leads_to_a_sheet_to_grade(llm_server, cli, tmp_path, monkeypatch)
     write_jsonl(tmp_path / "a.jsonl", [{"question": "What is it?", "ground_truth": "A lid.", **REPLY}])
     judged = cli("judge", "a.jsonl", "--out", "my scores", "--judge", JUDGE, "--json")
     assert cli(*pasted(judged), "--json")["drawn"] == 1
+    cli("calibrate", "export", "grades.csv", "--run", "my scores")
+    write_rows(
+        tmp_path / "grades.csv",
+        [{**row.values, "correct": "no"} for row in read_rows(tmp_path / "grades.csv")],
+    )
+    assert "κ is rough" in cli("calibrate", "import", "grades.csv", "--reviewer", "a", "--run", "my scores")
 
 
 def test_init_says_that_the_documents_folder_is_empty(cli, tmp_path):
@@ -91,6 +99,43 @@ def test_init_says_that_the_documents_folder_is_empty(cli, tmp_path):
     assert "holds no files" in cli("init", tmp_path / "a", "--docs", tmp_path / "docs")
     (tmp_path / "docs" / "a.md").write_text("Lids are sold apart.")
     assert "holds no files" not in cli("init", tmp_path / "b", "--docs", tmp_path / "docs")
+
+
+def test_a_build_that_adds_nothing_gives_one_cause_and_no_review(make_workspace, cli):
+    make_workspace({"a.md": "# 退款\n\n购买后三十天内可以申请全额退款，款项将在五个工作日内退回。"})
+    built = cli("build", "--size", 5, "--json", status=3)
+    assert built["next"] is None
+    assert [note for note in built["notes"] if "is not set" in note] == [built["notes"][-1]]
+
+
+def test_the_folder_above_a_workspace_names_it(workspace, cli, monkeypatch):
+    monkeypatch.chdir(workspace.root.parent)
+    assert "Change to a workspace in it: workspace" in cli("run", status=2)
+
+
+@pytest.mark.parametrize(
+    ("line", "remedy"), [("judge = local", "needs quotes"), ('jugde = "local"', "goldlist doctor")]
+)
+def test_a_mistyped_setting_leads_to_its_remedy(workspace, cli, line, remedy):
+    (workspace.root / "goldlist.toml").write_text(f"[models]\n{line}")
+    assert remedy in cli("run", status=2)
+
+
+def test_the_api_names_a_misspelt_option(workspace):
+    with pytest.raises(TypeError, match="sise"):
+        goldlist.Project(workspace.root).build(sise=3)
+
+
+def test_the_report_says_why_failures_are_untraced(make_workspace, llm_server, cli):
+    def system(question):
+        if question == MANY[0].question:
+            raise ValueError("down")
+        return {"answer": "Two boxes.", "contexts": ["Two boxes."]}
+
+    run_draft(workspace_with(make_workspace, MANY, docs=None), system, metrics="correctness")
+    shown = cli("report")
+    assert "Score all metrics" in shown
+    assert "· 1 error ·" in shown
 
 
 def test_the_review_keys_fit_a_narrow_terminal():

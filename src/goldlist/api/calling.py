@@ -30,6 +30,7 @@ def blocking(workflow: Callable[P, Any]) -> Callable[P, Any]:
     @functools.wraps(workflow)
     def call(*args: P.args, **kwargs: P.kwargs) -> Any:
         scheduler: Any = kwargs.pop("scheduler", None)
+        signature.bind_partial(*args, **kwargs)  # Names a misspelt option, not the one that it leaves out.
         bound = signature.bind(*args, **kwargs)
         for name, value in bound.arguments.items():
             bound.arguments[name] = _as_annotated(value, signature.parameters[name].annotation)

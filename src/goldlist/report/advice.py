@@ -64,6 +64,8 @@ def _particulars(kind: str, results: list[Result], words: Words) -> Iterator[str
         result.reply is None or result.reply.contexts is None for result in results
     ):
         yield words("advice.untraced_remedy")
+    elif kind == "untraced" and not any("context_sufficiency" in result.scores for result in results):
+        yield words("advice.unmeasured_remedy")
 
 
 def _across_causes(report: Report, outcomes: Outcomes, words: Words) -> Iterator[Advice]:

@@ -88,7 +88,7 @@ async def build(
         rejected=dict(builder.rejected.most_common()),
         usage=usage,
         notes=list(dict.fromkeys(notes)),
-        next=again if dry_run or stopped else "goldlist review   (or: goldlist review export review.xlsx)",
+        next=again if dry_run or stopped else "goldlist review" if cases else None,
     )
 
 
@@ -138,20 +138,17 @@ class _Builder:
     def mix_notes(self, held: Counter[Source]) -> list[str]:
         if not self.added.total() and held.total() >= self._size:
             return [f"The pool has {held.total()} cases already. To add more, give a larger --size."]
+        causes = {source: f"{_SETTINGS[source]} gave no more" for source in self._short}
+        causes |= {source: f"{_SETTINGS[source]} is not set" for source in self._missing}
+        if held.total() < self._size:
+            return [f"The pool is {self._size - held.total()} short: {'; '.join(causes.values())}."]
         due = apportion(self._size - held["reflow"], self._shares)
-        others = "the other sources filled in" if held.total() >= self._size else "nothing could fill in"
-        notes = [
-            f"The mix asks for {due[source]} {source} cases and there are {held[source]}, since "
-            + (f"{_SETTINGS[source]} is not set" if source in self._missing else "that source ran out")
-            + f"; {others}."
-            for source in (*self._missing, *self._short)
+        return [
+            f"The pool has {held[source]} of the {due[source]} {source} cases that the mix asks for, "
+            f"since {cause}; the other sources filled in."
+            for source, cause in causes.items()
             if held[source] < due[source]
         ]
-        if held.total() < self._size:
-            notes.append(
-                f"The pool is {self._size - held.total()} cases short. Add documents, logs or expert cases."
-            )
-        return notes
 
     def _wanted(self) -> dict[Source, int]:
         return still_wanted(self._size, self._shares, self.held, [*self._missing, *self._short])

@@ -151,9 +151,10 @@ class _Study:
         if not summary.metrics:
             summary.status = "incomplete"
             summary.notes.append("No reply has been graded yet.")
-        elif max(found.graded for found in summary.metrics.values()) < min(_ENOUGH_GRADES, len(self.replies)):
+        elif (graded := max(found.graded for found in summary.metrics.values())) < _ENOUGH_GRADES:
             summary.notes.append(f"With under {_ENOUGH_GRADES} grades, κ is rough.")
-            summary.next = f"goldlist calibrate export more.xlsx --run {self.name}"
+            if graded < len(self.replies):
+                summary.next = f"goldlist calibrate export more.xlsx --run {self.name}"
         return summary
 
 

@@ -45,9 +45,11 @@ class Workspace:
     def find(cls, start: Path | None = None) -> Self:
         if workspace := cls.nearest(start):
             return workspace
+        start = start or Path.cwd()
+        below = ", ".join(sorted(path.parent.name for path in start.glob(f"*/{CONFIG_NAME}"))[:5])
         raise InputError(
-            f"No {CONFIG_NAME} in {start or Path.cwd()} or above it. "
-            "Change to a workspace, or make one: goldlist init DIR --docs PATH"
+            f"No {CONFIG_NAME} in {start} or above it. Change to a workspace"
+            + (f" in it: {below}" if below else ", or make one: goldlist init DIR --docs PATH")
         )
 
     def path(self, setting: str) -> Path:
@@ -86,6 +88,7 @@ def _read_config(path: Path) -> Config:
         raise InputError(f"{path} is not UTF-8. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         hint = " Write Windows paths with / or in 'single quotes'." if "\\" in str(error) else ""
+        hint += ' Text needs quotes, as in judge = "local".' * str(error).startswith("Invalid value")
         raise InputError(f"{path}: {error}.{hint}{odd_spaces(text)}") from None
     except ValidationError as error:
-        raise InputError(f"{path}: {explain(error)}") from None
+        raise InputError(f"{path}: {explain(error).rstrip('.')}. For the remedy: goldlist doctor") from None

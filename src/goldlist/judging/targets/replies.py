@@ -50,7 +50,7 @@ class ReplyReader:
             return Reply(answer=value.strip())
         answer, calls = self._find(value, "answer"), self._find(value, "tool_calls")
         if answer is None and not calls:
-            keys = ", ".join(map(str, value)) if isinstance(value, dict) else f"a {type(value).__name__}"
+            keys = ", ".join(_paths(value)) if isinstance(value, dict) else f"a {type(value).__name__}"
             where = f"at `{self.paths['answer']}`" if "answer" in self.paths else "under a usual name"
             raise ShapeError(f"no answer {where} in a reply with: {keys}. Set `answer` under [target].")
         return self.assemble(answer, self._find(value, "contexts"), calls)
@@ -101,6 +101,19 @@ def read_tool_calls(value: Any) -> list[ToolCall]:
             ToolCall(name=name, arguments=arguments if isinstance(arguments, dict) else {"input": arguments})
         )
     return calls
+
+
+def _paths(reply: dict[Any, Any]) -> list[str]:
+    """The keys as `answer` would name them. Only envelopes are opened: other keys may be data."""
+    return [
+        path
+        for key, item in reply.items()
+        for path in (
+            [f"{key}.{inner}" for inner in item]
+            if key in _ENVELOPES and isinstance(item, dict) and item
+            else [str(key)]
+        )
+    ]
 
 
 def _first(holders: list[dict[str, Any]], field: str) -> Any:

@@ -42,7 +42,9 @@ class Words:
         return "–" if low is None or high is None else f"{percent(low)[:-1]}–{percent(high)}"
 
     def counts(self, estimate: Estimate) -> str:
-        return self("quality.counts", **estimate.model_dump(include={"scored", "failed", "not_applicable"}))
+        return self(
+            "quality.counts", n=estimate.failed, **estimate.model_dump(include={"scored", "not_applicable"})
+        )
 
     def list_of(self, run: Run, cases: int) -> str:
         """Which cases a run asked."""
