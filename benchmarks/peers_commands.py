@@ -41,6 +41,7 @@ def rebuild(scratch):
         again, runtimes = probed(build, cwd=scratch, env=server.environment)
         requests = len(server.calls) - asked
     print(f"  the first build: {json.loads(first.stdout)['size']} cases, {asked} requests")
+    print(f"  CPU seconds: {first.cpu_s:.1f}, then {again.cpu_s:.2f}")
     yield Line(
         "`build` again",
         f"{again.wall_s:.2f} s",
