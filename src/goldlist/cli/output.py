@@ -64,8 +64,11 @@ def reserve_stdout() -> None:
 def _print_json(document: str) -> None:
     sys.stdout.flush()
     stream = _reserved or sys.stdout.buffer
-    stream.write(document.encode() + b"\n")
-    stream.flush()
+    if not stream.closed:
+        stream.write(document.encode() + b"\n")
+        stream.flush()
+    if _reserved:  # So that a Ctrl-C just after the summary adds no second document.
+        _reserved.close()
 
 
 def plain(value: object) -> str:

@@ -40,6 +40,7 @@ def run(app: typer.Typer) -> NoReturn:
         status = _misused(error, as_json)
     except Exception as error:
         status = _failed(error, as_json)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     if status == _INTERRUPTED:
         _end_interrupted(as_json)
     sys.exit(status)

@@ -19,7 +19,7 @@ class Export:
     """None for a draft."""
     out: Path
     corpus: Callable[[], "Corpus"]
-    free: Callable[[Path], Path]
+    free: Callable[[Path], Path] = Path
     """Returns a path beside or inside `out`, or refuses it as an input or a file of the workspace."""
     with_corpus: bool = False
     index: str = "corpus"

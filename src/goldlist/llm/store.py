@@ -100,7 +100,9 @@ class ReplyStore:
             with self._connection:
                 yield self._connection
         except sqlite3.Error as error:
-            raise IncompleteError(f"Cannot use the stored replies in {self.path}: {error}.") from None
+            full = getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR"))
+            remedy = " Free some disk space, and run the command again." * full
+            raise IncompleteError(f"Cannot use the stored replies in {self.path}: {error}.{remedy}") from None
 
 
 def _strings(value: object) -> Iterator[str]:

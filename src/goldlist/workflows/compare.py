@@ -48,10 +48,10 @@ def compare(
     """
     folders = [find_run(workspace, str(name)) for name in (baseline, candidate)]
     taken = {(folder / name).resolve() for folder in folders for name in RUN_FILES}
-    for path in filter(None, (markdown, junit)):
-        if check_output(path, workspace).resolve() in taken:
-            raise InputError(f"{path} is a run's own file, or is named twice. Choose another name.")
-        taken.add(path.resolve())
+    for out in filter(None, (markdown, junit)):
+        if check_output(out, workspace).resolve() in taken:
+            raise InputError(f"{out} is a run's own file, or is named twice. Choose another name.")
+        taken.add(out.resolve())
     (old, old_results), (new, new_results) = map(read_run, folders)
     if mismatch := judge_mismatch(old, new):
         raise InputError(f"Cannot compare: {mismatch}. Score both systems with the same judge.")
