@@ -108,6 +108,15 @@ def test_a_build_that_adds_nothing_gives_one_cause_and_no_review(make_workspace,
     assert [note for note in built["notes"] if "is not set" in note] == [built["notes"][-1]]
 
 
+def test_fill_counts_the_open_gaps_that_it_does_not_list(make_workspace, cli):
+    docs = {
+        f"{n}.md": f"# 套餐{n}\n\n购买第{n}种套餐后{n}天内可以申请全额退款，款项将在五个工作日内退回。"
+        for n in range(23)
+    }
+    workspace_with(make_workspace, MANY, docs, models={"writer": "local"})
+    assert "and 3 more" in cli("fill", "--only", "doc", status=3)
+
+
 def test_the_folder_above_a_workspace_names_it(workspace, cli, monkeypatch):
     monkeypatch.chdir(workspace.root.parent)
     assert "Change to a workspace in it: workspace" in cli("run", status=2)

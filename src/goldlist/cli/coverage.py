@@ -215,4 +215,6 @@ def _show_fill(summary: "FillSummary") -> None:
         say("Still open:")
         rows = [[gap.dimension, gap.value, gap.cases, gap.missing] for gap in summary.remaining]
         table(["Dimension", "Category", "Cases", "Missing"], rows[: 2 * _LINES_SHOWN])
+        if (rest := len(rows) - 2 * _LINES_SHOWN) > 0:
+            say(f"… and {rest:,} more (goldlist coverage --all).")
     say_usage(summary.usage, "Estimate" if summary.dry_run else "Cost")
