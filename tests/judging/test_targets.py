@@ -82,6 +82,16 @@ def test_secrets_are_refused_in_the_settings_and_missed_in_the_environment():
         HttpTarget("http://127.0.0.1/", TargetSettings(headers={"X-Api-Key": "${NO_SUCH_TOKEN}"}))
 
 
+def test_a_session_cookie_does_not_join_the_cases_into_one_conversation():
+    async def twice(target):
+        replies = [await target.ask(CASE, "run/0") for _ in range(2)]
+        await target.close()
+        return [reply.answer for reply in replies]
+
+    with endpoint(lambda request: (200, request.headers["cookie"] or "new", {"set-cookie": "chat=1"})) as url:
+        assert asyncio.run(twice(HttpTarget(url, USUAL))) == ["new", "new"]
+
+
 def test_get_and_a_plain_text_reply():
     with endpoint(lambda request: parse_qs(urlsplit(request.path).query)["q"][0]) as url:
         reply = ask(HttpTarget(url, TargetSettings(method="GET", body={"q": "{question}"})))

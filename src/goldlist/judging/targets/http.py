@@ -5,6 +5,7 @@ import json
 import os
 import re
 import time
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any
 
 import httpx
@@ -36,7 +37,10 @@ class HttpTarget:
         self.name = name or re.sub(r"(?<=//)[^/]*@|[?#].*", "", url)
         if settings.body and not re.search(r"\{(question|messages)\}", json.dumps(settings.body)):
             raise InputError("`body` under [target] must hold {question} or {messages}.")
-        self._client = httpx.AsyncClient(timeout=None, limits=httpx.Limits(max_connections=None))
+        # A session cookie from one case would put the later ones into its conversation.
+        no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
+        limits = httpx.Limits(max_connections=None)
+        self._client = httpx.AsyncClient(timeout=None, limits=limits, cookies=no_cookies)
 
     async def ask(self, case: Case, sample: str) -> Reply:
         try:
