@@ -1,3 +1,5 @@
+import pytest
+
 from goldlist.config.logs import LogSettings
 from goldlist.judging.masking import Masker
 from goldlist.logs.redaction import Redactor
@@ -38,6 +40,25 @@ def test_a_surname_alone_is_still_the_same_person():
 def test_a_fuller_form_of_the_references_name_stays():
     case = Case(question="Who?", answer="Bill Clinton")
     assert masked("My name is William Clinton.", case=case).answer == "My name is William Clinton."
+
+
+@pytest.mark.parametrize(
+    ("reference", "answer"),
+    [
+        ("McCartney", "His name is Paul McCartney."),
+        ("shakespeare", "His name is William Shakespeare."),
+        ("It is by william shakespeare.", "His name is William Shakespeare."),
+        ("Beyoncé", "Her name is Beyonce Knowles."),
+        ("请联系王经理。", "可以找王经理。"),
+    ],
+)
+def test_the_references_name_stays_however_it_is_spelled(reference, answer):
+    assert masked(answer, case=Case(question="Who?", answer=reference)).answer == answer
+
+
+def test_an_ordinary_word_of_the_case_does_not_keep_a_name():
+    case = Case(question="Who will pay?", answer="The holder will.")
+    assert masked("His name is Will Okafor.", case=case).answer == "His name is PersonA PersonB."
 
 
 def test_chinese_and_the_users_own_patterns():

@@ -7,6 +7,8 @@ import pytest
 
 from goldlist.records.case import Case
 from goldlist.records.run import Context, Reply
+from goldlist.stats.comparison import compare_results
+from goldlist.workflows.judge import judge as judge_file
 from goldlist.workflows.judge import score_replies
 from goldlist.workflows.session import Session
 from goldlist.workspace.runs import read_run
@@ -217,6 +219,57 @@ def test_personal_data_is_neither_sent_nor_stored_and_scores_stand(judge, llm_se
     assert [(r.scores["correctness"], r.scores["faithfulness"]) for r in results] == [(1, 1), (0, 0)]
     assert not any("gmail" in call.user for call in llm_server.calls)
     assert not any(b"gmail" in path.read_bytes() for path in (tmp_path / "out").rglob("*") if path.is_file())
+
+
+NAMED = [
+    {
+        "question": "I spoke with Maria Keller yesterday. Where is my refund?",
+        "answer": "Thanks, Daniel Okafor. Maria Keller has sent it.",
+        "contexts": ["Refunds take five days."],
+    },
+    {
+        "question": "请帮我查一下同事张伟的订单",
+        "answer": "张伟的订单已发货。",
+        "contexts": ["订单三天内发货。"],
+    },
+]
+
+
+def test_peoples_names_are_neither_sent_nor_stored(judge, llm_server, tmp_path):
+    _, results = judge(NAMED)
+    assert results[0].reply.answer == "Thanks, PersonC PersonD. PersonA PersonB has sent it."
+    seen = [call.user.encode() for call in llm_server.calls]
+    seen += [path.read_bytes() for path in (tmp_path / "out").rglob("*") if path.is_file()]
+    assert not any(name.encode() in text for name in ("Keller", "Okafor", "张伟") for text in seen)
+
+
+def test_names_of_the_reference_and_the_passages_stay_and_a_redacted_case_still_pairs(judge):
+    row = {
+        "question": "Who made the firm with Maria Keller?",
+        "answer": "It was Daniel Okafor.",
+        "contexts": ["Maria Keller made the firm."],
+        "ground_truth": "Okafor",
+    }
+    _, [found] = judge([row])
+    assert (found.question, found.reply.answer) == (row["question"], row["answer"])
+    _, [missed] = judge([{**row, "contexts": ["Lids are sold apart."]}])
+    assert "Keller" not in missed.question and compare_results([found], [missed]).paired == 1
+
+
+def test_where_there_are_documents_a_passage_from_elsewhere_is_searched_too(
+    make_workspace, llm_server, tmp_path
+):
+    workspace = make_workspace({"about.md": "# About\n\nDaniel Okafor founded the firm.\n"})
+    passages = ["Daniel Okafor founded the firm.", "The customer Maria Keller is on the Pro plan."]
+    file = write_jsonl(
+        tmp_path / "rows.jsonl", [{"question": "Plan?", "answer": "Pro.", "contexts": passages}]
+    )
+    asyncio.run(judge_file(workspace, file, out=tmp_path / "out", judge=JUDGE))
+    [result] = read_run(tmp_path / "out")[1]
+    assert [context.text for context in result.reply.contexts] == [
+        passages[0],
+        "The customer PersonA PersonB is on the Pro plan.",
+    ]
 
 
 def test_a_dry_run_spends_and_writes_nothing(judge, llm_server, tmp_path):

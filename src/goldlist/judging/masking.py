@@ -10,17 +10,24 @@ from functools import lru_cache
 from string import ascii_uppercase
 from typing import Any
 
+from goldlist.config.logs import LogSettings
 from goldlist.logs.redaction import Redactor
 from goldlist.logs.redaction.finding import plain_width
 from goldlist.logs.redaction.known import Known
 from goldlist.logs.redaction.stand_ins import identity, stand_in
 from goldlist.records.case import Case
 from goldlist.records.run import Reply
+from goldlist.text import fold
 from goldlist.text.containment import Containment
 from goldlist.text.safety import strings_in
+from goldlist.text.segments import without_accents
 
-_CASE_TEXTS = {"question", "answer", "alternatives", "criteria", "history", "tool_calls"}
+_REFERENCE_TEXTS = {"answer", "alternatives", "criteria"}
+_CASE_TEXTS = {"question", "history", "tool_calls", *_REFERENCE_TEXTS}
 _NAME_WORD = re.compile(r"[A-Za-zÀ-ɏ]{2,}")
+
+Value = tuple[str, str]
+"""What was found, as it is spelled, and its kind."""
 
 
 class Masker:
@@ -33,40 +40,26 @@ class Masker:
     def reply(self, case: Case, reply: Reply) -> Reply:
         """For a case of the list, which is stored as it is."""
         own = [*strings_in(case.model_dump(include=_CASE_TEXTS)), *(span.quote for span in case.evidence)]
-        known, words = (
-            Known(own),
-            {word for text in own for word in _NAME_WORD.findall(text) if word.istitle()},
-        )
+        data = reply.model_dump()
+        return Reply.model_validate(self.replaced(data, _foreign(self.values(data), own)))
 
-        def is_own(value: str, kind: str) -> bool:
-            return known.holds(value, kind) or (
-                kind == "name" and not words.isdisjoint(_NAME_WORD.findall(value))
-            )
+    def values(self, data: Any) -> list[Value]:
+        return [value for text in strings_in(data) for value in self._values_in(text)]
 
-        return Reply.model_validate(self._masked(reply.model_dump(), is_own))
-
-    def both(self, case: Case, reply: Reply) -> tuple[Case, Reply]:
-        """For a case that came with its reply, and may be as personal."""
-        fields, replied = self._masked(
-            [case.model_dump(include=_CASE_TEXTS), reply.model_dump()], lambda *_: False
-        )
-        return Case.model_validate(case.model_dump() | fields), Reply.model_validate(replied)
-
-    def _masked(self, data: Any, is_own: Callable[[str, str], bool]) -> Any:
-        found = (pair for text in strings_in(data) for pair in self._values_in(text))
-        if not (stand_ins := self._stand_ins(pair for pair in found if not is_own(*pair))):
+    def replaced(self, data: Any, values: Iterable[Value]) -> Any:
+        if not (stand_ins := self._stand_ins(values)):
             return data
         pattern = re.compile("|".join(map(_whole, sorted(stand_ins, key=len, reverse=True))))
         return _rewritten(data, lambda text: pattern.sub(lambda match: stand_ins[match[0]], text))
 
-    def _search(self, text: str) -> list[tuple[str, str]]:
+    def _search(self, text: str) -> list[Value]:
         if self._documents.holds(text):
             return []
         [found] = self._redactor.find([text], self._names)
         found += [] if self._names else self._redactor.announced_names(text)
         return [(text[start:end], kind) for start, end, kind in found]
 
-    def _stand_ins(self, found: Iterable[tuple[str, str]]) -> dict[str, str]:
+    def _stand_ins(self, found: Iterable[Value]) -> dict[str, str]:
         """By spelling. Latin names go word by word, so a surname alone still means the same person."""
         by_identity: dict[str, str] = {}
         by_spelling = {}
@@ -86,6 +79,51 @@ class Masker:
                     by_identity[same] = f"{fake}{len(taken)}" if fake in taken else fake
                 by_spelling[value] = by_identity[same]
         return by_spelling
+
+
+class RowMasker:
+    """For a case that came with its reply, and may be as personal.
+
+    Identifiers, and names given as someone's own, go wherever they stand. Other names go unless the
+    reference or `documents` hold them.
+    """
+
+    def __init__(self, settings: LogSettings, documents: Sequence[str]) -> None:
+        self._patterns = Masker(Redactor(settings), names=False)
+        self._people = Masker(Redactor(settings, documents), documents, names=True)
+
+    def both(self, case: Case, reply: Reply) -> tuple[Case, Reply]:
+        data = [case.model_dump(include=_CASE_TEXTS), reply.model_dump()]
+        said = [case.model_dump(include=_CASE_TEXTS - _REFERENCE_TEXTS), data[1]]
+        reference = list(strings_in(case.model_dump(include=_REFERENCE_TEXTS)))
+        values = [*self._patterns.values(data), *_foreign(self._people.values(said), reference)]
+        fields, replied = self._patterns.replaced(data, values)
+        return Case.model_validate(case.model_dump() | fields), Reply.model_validate(replied)
+
+
+def _foreign(values: Sequence[Value], own: Sequence[str]) -> list[Value]:
+    """Those that the texts lack in any form: a stand-in for their own name would fail a right reply."""
+    if not values:
+        return []
+    known, folded = Known(own), [_bare(text) for text in own]
+    proper = {_bare(word) for text in own for word in _NAME_WORD.findall(text) if not word.islower()}
+
+    def is_named(name: str) -> bool:
+        bare = _bare(name)
+        parts = _NAME_WORD.findall(bare)
+        return not proper.isdisjoint(parts) or any(
+            text in parts or re.search(_whole(bare), text) for text in folded
+        )
+
+    return [
+        (value, kind)
+        for value, kind in values
+        if not (known.holds(value, kind) or (kind == "name" and is_named(value)))
+    ]
+
+
+def _bare(text: str) -> str:
+    return without_accents(fold(text)).rstrip(".")
 
 
 def _whole(value: str) -> str:

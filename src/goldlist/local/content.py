@@ -1,7 +1,6 @@
 """What a text is about: its content words, stemmed, and its numbers, however they are spelled."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,6 +9,7 @@ from itertools import pairwise
 import Stemmer
 
 from goldlist.text import UNSPACED
+from goldlist.text.segments import without_accents
 from goldlist.text.tokens import mask, tokens
 
 
@@ -105,7 +105,7 @@ def content(text: str) -> Content:
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    plain = "".join(c for c in unicodedata.normalize("NFKD", word) if not "\u0300" <= c <= "\u036f")
+    plain = without_accents(word)
     return str(Stemmer.Stemmer("english").stemWord(plain)) if plain.isascii() else word
 
 

@@ -75,6 +75,13 @@ class Result(Record):
     """The evidence has changed or gone, so the result is left out of the means."""
     case: Case | None = None
     """The case as it was asked."""
+    unredacted_hash: str | None = None
+    """The content hash that the case had before it was redacted, if it was."""
+
+    @property
+    def content(self) -> str:
+        """The same in two runs that asked the same case."""
+        return self.unredacted_hash or (self.case.content_hash if self.case else self.question)
 
 
 class Run(Record):

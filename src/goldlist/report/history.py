@@ -37,7 +37,7 @@ class Brief(Record):
     def of(cls, outcomes: Outcomes) -> "Brief":
         results = outcomes.results
         return cls(
-            cases=digest(sorted(r.case.content_hash if r.case else r.question for r in results)),
+            cases=digest(sorted(result.content for result in results)),
             estimates=summarize_all(results),
             fixed=[results[row].id for row in outcomes.rows(_from_production, "passed")],
         )

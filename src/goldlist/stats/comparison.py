@@ -107,14 +107,10 @@ def compare_results(
 
 def _pair(baseline: Sequence[Result], candidate: Sequence[Result]) -> Pairs:
     """By content, so that an edited case is left out and the order of rows does not matter."""
-
-    def content(result: Result) -> str:
-        return result.case.content_hash if result.case else result.question
-
     earlier = defaultdict(list)
     for result in reversed(baseline):
-        earlier[content(result)].append(result)
-    pairs = [(same.pop(), result) for result in candidate if (same := earlier[content(result)])]
+        earlier[result.content].append(result)
+    pairs = [(same.pop(), result) for result in candidate if (same := earlier[result.content])]
     return [(old, new) for old, new in pairs if not (old.stale or new.stale)]
 
 

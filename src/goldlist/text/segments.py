@@ -23,6 +23,10 @@ def fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+def without_accents(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", text) if not "\u0300" <= c <= "\u036f")
+
+
 def words(text: str) -> list[str]:
     """Folded words. Each Chinese or Japanese character counts as one."""
     return _WORD.findall(fold(text))

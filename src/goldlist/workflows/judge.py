@@ -9,12 +9,12 @@ from goldlist.errors import InputError
 from goldlist.judging.asking import new_run_id, start_of
 from goldlist.judging.attribution import attribute
 from goldlist.judging.evaluation import Evaluator
-from goldlist.judging.masking import Masker
+from goldlist.judging.masking import RowMasker
 from goldlist.judging.protocols import Item
 from goldlist.judging.targets.recorded import read_answered
-from goldlist.logs.redaction import Redactor
 from goldlist.records.case import Case
 from goldlist.records.run import Attempt, Reply, Result, Run
+from goldlist.workflows.review import corpus_if_readable
 from goldlist.workflows.run_scoring import RunSummary, conclude, make_evaluator
 from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
@@ -52,7 +52,9 @@ async def judge(
 
     async with Session(home, max_usd=max_usd, batch=batch) as session:
         evaluator = make_evaluator(session, judge, metrics, rubrics, ready=False)
-        cases, attempts = _prepare(evaluator, answered, Masker(Redactor(config.logs), names=False))
+        notes: list[str] = []
+        masker = RowMasker(config.logs, _public_texts(home, answered, notes))
+        cases, attempts = _prepare(evaluator, answered, masker)
         if dry_run:
             items = [
                 Item(case, a.reply) for case, a in zip(cases, attempts, strict=True) if not a.reply.error
@@ -64,6 +66,8 @@ async def judge(
             write_text(home.store.parent / ".gitignore", "*\n")
         name = new_run_id()
         results = await evaluator.evaluate(cases, attempts)
+        for result, case, (original, _) in zip(results, cases, answered, strict=True):
+            result.unredacted_hash = original.content_hash if case != original else None
         attribute(results, evaluator.thresholds, None)
         record = Run(
             id=name,
@@ -72,6 +76,7 @@ async def judge(
             judge=evaluator.name,
             prompt_hashes=evaluator.rubric_hashes,
             thresholds=evaluator.thresholds,
+            notes=notes,
         )
         summary = conclude(session, out, record, results, None, check)
     if summary.status != "incomplete" and summary.metrics:
@@ -110,8 +115,15 @@ async def score_replies(session: Session, answered: Sequence[tuple[Case, Reply]]
     return results
 
 
+def _public_texts(workspace: Workspace, answered: list[tuple[Case, Reply]], notes: list[str]) -> list[str]:
+    """The documents or, where there are none, the passages that were retrieved from them."""
+    if corpus := corpus_if_readable(workspace, notes, "the names in the passages were kept"):
+        return [document.text for document in corpus.documents.values()]
+    return list(dict.fromkeys(context.text for _, reply in answered for context in reply.contexts or []))
+
+
 def _prepare(
-    evaluator: Evaluator, answered: list[tuple[Case, Reply]], masker: Masker
+    evaluator: Evaluator, answered: list[tuple[Case, Reply]], masker: RowMasker
 ) -> tuple[list[Case], list[Attempt]]:
     cases, attempts = [], []
     for case, reply in answered:

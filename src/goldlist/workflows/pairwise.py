@@ -54,11 +54,11 @@ async def pairwise(
     """Have a judge choose between two runs' replies to each case that they share, once in each order."""
     folders = [find_run(workspace, str(name)) for name in (first, second)]
     (one, earlier), (other, later) = map(read_run, folders)
-    before = {(r.id, r.case.content_hash): r.reply for r in earlier if r.case and r.reply and not r.stale}
+    before = {(r.id, r.content): r.reply for r in earlier if r.case and r.reply and not r.stale}
     pairs = [
-        (r.case, before[r.id, r.case.content_hash], r.reply)
+        (r.case, before[r.id, r.content], r.reply)
         for r in later
-        if r.case and r.reply and not r.stale and (r.id, r.case.content_hash) in before
+        if r.case and r.reply and not r.stale and (r.id, r.content) in before
     ]
     if not pairs:
         raise InputError("The two runs share no unchanged case.")

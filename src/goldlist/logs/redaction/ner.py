@@ -25,6 +25,7 @@ _AS_BERT = {
     r"ffn\.lin2": "output.dense",
     "output_layer_norm": "output.LayerNorm",
 }
+_SMALL_FILES = ["config.json", "vocab.txt"]
 _WINDOW_TOKENS = 256
 
 Word = tuple[int, int, float]
@@ -32,18 +33,18 @@ Word = tuple[int, int, float]
 
 
 class Tagger:
-    """The vocabulary loads at once and the weights on the first call of `tag`."""
+    """The vocabulary is fetched and loaded at once, and the weights on the first call of `tag`."""
 
     def __init__(self, name: str) -> None:
         from tokenizers import BertWordPieceTokenizer
 
-        self._folder = fetch(name, ["config.json", "vocab.txt", "model.safetensors"])
-        self._config = ModelFiles(str(self._folder)).settings("config.json")
+        self._name, folder = name, fetch(name, _SMALL_FILES)
+        self._config = ModelFiles(str(folder)).settings("config.json")
         labels = self._config.get("id2label", {})
         self._person = [int(at) for at, label in labels.items() if re.search("PER(SON)?$", label)]
         if self._config.get("model_type") not in ("bert", "distilbert") or not self._person:
             raise InputError(f"logs.name_model: {name} is not a BERT or DistilBERT model with a PER label.")
-        self._tokenizer = BertWordPieceTokenizer(str(self._folder / "vocab.txt"), lowercase=False)
+        self._tokenizer = BertWordPieceTokenizer(str(folder / "vocab.txt"), lowercase=False)
         self._tokenizer.enable_truncation(_WINDOW_TOKENS, stride=16)
         self.vocabulary: frozenset[str] = frozenset(self._tokenizer.get_vocab())
         self.tag = lru_cache(maxsize=20_000)(self._tag)
@@ -65,7 +66,7 @@ class Tagger:
 
     @cached_property
     def _model(self) -> tuple[Any, ...]:
-        source = self._folder / "model.safetensors"
+        source = fetch(self._name, [*_SMALL_FILES, "model.safetensors"]) / "model.safetensors"
         weights = _Weights(source)
         config = {
             "num_hidden_layers": self._config.get("n_layers"),
