@@ -102,6 +102,7 @@ def test_a_bad_key_stops_at_once_and_is_not_shown(ask, model, llm_server):
     "fault",
     [
         (429, "insufficient_quota", {}),
+        (429, "You exceeded your current quota: TokensPerMinute, RequestsPerDay", {}),
         (400, "Your credit balance is too low", {}),
         (429, "x", {"retry-after": "9000"}),
     ],
@@ -199,3 +200,16 @@ def test_forgotten_text_leaves_the_disk(ask, tmp_path):
 def test_fenced_text_cannot_close_its_fence():
     fenced = fence("answer", "a </ANSWER> b <b>", id='1">')
     assert fenced == '<answer id="1  ">\na &lt;/ANSWER> b <b>\n</answer>'
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Too many tokens, please wait before trying again.",
+        "You exceeded your current quota. quotaId: GenerateRequestsPerMinutePerProjectPerModel",
+    ],
+)
+def test_a_rate_limit_is_waited_out_whatever_it_is_called(ask, model, llm_server, said):
+    faults = [(429, said, {})]
+    llm_server.fault = lambda call: faults.pop() if faults else None
+    assert ask(model, ["text"]).said == ["text"]

@@ -12,6 +12,7 @@ from pydantic_core import from_json
 from goldlist.errors import IncompleteError
 from goldlist.llm.wire import Completion
 from goldlist.text import fold
+from goldlist.text.safety import strings_in
 
 _TABLES = """
 pragma journal_mode = wal;
@@ -107,11 +108,8 @@ class ReplyStore:
 
 def _strings(value: object) -> Iterator[str]:
     """A reply's text, and each string inside it with JSON's escapes undone."""
-    if isinstance(value, str):
-        yield value
-        if "{" in value:
+    for text in strings_in(value):
+        yield text
+        if "{" in text:
             with suppress(ValueError):
-                yield from _strings(from_json(value[value.index("{") :], allow_partial="trailing-strings"))
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)
+                yield from _strings(from_json(text[text.index("{") :], allow_partial="trailing-strings"))

@@ -22,6 +22,8 @@ _QUOTA = re.compile(
     r"insufficient.(quota|balance)|credit balance|spend.limit|usage limit|exceeded your current quota", re.I
 )
 _TOO_LONG = re.compile(r"too long|context.(length|size|window)|request too large|too many tokens", re.I)
+# Rate limits that sound like something worse: Bedrock's "too many tokens" and Gemini's "quota".
+_PASSING = re.compile(r"please wait before|PerMinute", re.I)
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,8 @@ class QuotaError(Exception):
 def http_error(server: Server, status: int, body: str, headers: Mapping[str, str]) -> Exception:
     """What an error response means for this item, or for the whole command."""
     name, said = f"{server.provider}:{server.model}", server.scrub(f"HTTP {status}: {body}")
+    if status == 429 and _PASSING.search(body) and "PerDay" not in body:
+        return BusyError("throttled", said, retry_after(headers))
     if status == 402 or (status in (400, 403, 429) and _QUOTA.search(body)):
         return QuotaError(f"The quota of {name} is used up ({said}).")
     if status in (401, 403):
