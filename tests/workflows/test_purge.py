@@ -8,16 +8,17 @@ from goldlist.coverage.scenarios import Proposal, Scenario
 from goldlist.llm.store import ReplyStore
 from goldlist.llm.wire import Completion
 from goldlist.production.store import EventStore
-from goldlist.records.case import Provenance, Rejection, Turn
+from goldlist.records.case import Provenance, Rejection, Turn, case_id
 from goldlist.records.decision import now
 from goldlist.records.events import Trace
 from goldlist.records.run import Attempt, Reply, Result, Run
 from goldlist.releases import load_release, select_cases
 from goldlist.report import write_report
 from goldlist.review.state import approve, reopen
+from goldlist.tables import write_rows
 from goldlist.workflows.release import release
 from goldlist.workspace.files import write_record, write_records, write_text
-from goldlist.workspace.pool import add_cases, add_rejections
+from goldlist.workspace.pool import add_cases, add_rejections, read_pool
 from goldlist.workspace.runs import read_run, write_run
 from tests.review.helpers import DOCS, case, fill, pool, vote
 
@@ -139,3 +140,18 @@ def test_a_question_of_common_words_takes_nothing_else_with_it(workspace, cli):
         {"pool_lines"},
         [],
     )
+
+
+@pytest.mark.parametrize(
+    "command", [["import", "cases.csv", "--approved-by", "tester"], ["build", "--size", 2]]
+)
+def test_a_purged_row_leaves_no_trace_when_its_file_is_read_again(make_workspace, cli, tmp_path, command):
+    workspace = make_workspace(expert={"files": ["../cases.csv"]})
+    questions = ["Why was Brunhilde Oakenshaw billed twice?", "How do I pay?", "Is there an API?"]
+    write_rows(tmp_path / "cases.csv", [{"question": question, "answer": "So."} for question in questions])
+    cli("build", "--size", 1)
+    cli("purge", case_id(questions[0]))
+    summary = cli(*[tmp_path / word if word == "cases.csv" else word for word in command], "--json")
+    assert summary["added"] in (2, {"expert": 2})
+    assert [case.question for case in read_pool(workspace)] == questions[1:]
+    assert not any(b"Oakenshaw" in path.read_bytes() for path in workspace.root.rglob("*") if path.is_file())

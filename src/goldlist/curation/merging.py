@@ -21,6 +21,8 @@ class Merge:
     reopen: list[tuple[Case, str]] = field(default_factory=list)
     """The pool's cases that a row contradicts, each with a note for the reviewer."""
     conflicting: set[str] = field(default_factory=set)
+    purged: int = 0
+    """Rows whose case was purged. Nothing of them is kept."""
     notes: list[str] = field(default_factory=list)
 
 
@@ -30,6 +32,7 @@ def merge_imported(
     reviewed: Collection[str],
     index: CaseIndex,
     limit: int | None = None,
+    purged: Collection[str] = (),
 ) -> Merge:
     """At most `limit` cases are added. A reviewed case is never rewritten."""
     merge = Merge(imported)
@@ -47,6 +50,8 @@ def merge_imported(
     taken = set(pool)
     while waiting and (room := len(waiting) if limit is None else limit - len(merge.added)) > 0:
         batch, waiting = [_with_free_id(case, taken) for case in waiting[:room]], waiting[room:]
+        merge.purged += sum(case.id in purged for case in batch)
+        batch = [case for case in batch if case.id not in purged]
         for case, match in zip(batch, index.admit(batch), strict=True):
             _settle(case, match, pool, reviewed, merge)
     return merge

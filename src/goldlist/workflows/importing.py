@@ -21,7 +21,7 @@ from goldlist.review.state import approve, reopen_all, reviewer_name, standings
 from goldlist.tables import read_rows, write_rows
 from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
-from goldlist.workspace.pool import add_rejections, editing_pool, read_pool
+from goldlist.workspace.pool import add_rejections, editing_pool, purged_ids, read_pool
 from goldlist.workspace.settings_file import change_setting
 
 
@@ -71,7 +71,7 @@ async def import_cases(
         added=len(merge.added),
         updated=len(merge.updated),
         unchanged=len(merge.unchanged),
-        duplicates=len(cases) - len(present),
+        duplicates=len(cases) - len(present) - merge.purged,
         conflicts=sum(case.id in merge.conflicting for case in merge.added),
         approved=len(approved),
         unlabelled=unlabelled,
@@ -92,8 +92,10 @@ def merge_files(
     cases, notes = _read_cases(session, files, columns)
     pool = {case.id: case for case in read_pool(session.workspace)}
     reviewed = {name for name, found in standings(session.workspace, pool.values()).items() if found.reviewed}
-    merge = merge_imported(cases, pool, reviewed, index, limit)
+    merge = merge_imported(cases, pool, reviewed, index, limit, purged_ids(session.workspace))
     merge.notes = notes
+    if merge.purged:
+        notes.append(f"Rows left out, since a case with their id was purged: {merge.purged:,}.")
     return merge
 
 
