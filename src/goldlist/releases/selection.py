@@ -6,9 +6,8 @@ from goldlist.errors import InputError
 from goldlist.records.case import Case
 from goldlist.releases.quick import quick_tier
 from goldlist.releases.store import load_release, versions
-from goldlist.review.state import standings
+from goldlist.review.state import live_cases
 from goldlist.workspace import Workspace
-from goldlist.workspace.pool import read_pool
 
 
 @dataclass(frozen=True)
@@ -32,9 +31,7 @@ def select_cases(workspace: Workspace, version: str | None = None, draft: bool =
         raise InputError("Give a version or --draft, not both.")
     from goldlist.logs.weights import assign_weights
 
-    pool = [case for case in read_pool(workspace) if not case.retired]
-    standing = standings(workspace, pool)
-    cases, _ = assign_weights([case for case in pool if standing[case.id].status != "rejected"])
+    cases, _ = assign_weights(live_cases(workspace))
     if not cases:
         raise InputError("The pool has no case that is not retired or rejected. Add some: goldlist build")
     previous = load_release(workspace).manifest.quick if versions(workspace) else []

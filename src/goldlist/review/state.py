@@ -12,7 +12,16 @@ from goldlist.workspace import Workspace
 from goldlist.workspace.files import append_records, read_records
 from goldlist.workspace.pool import read_pool
 
-__all__ = ["Standing", "approve", "histories", "rejection_lessons", "reopen", "reopen_all", "standings"]
+__all__ = [
+    "Standing",
+    "approve",
+    "histories",
+    "live_cases",
+    "rejection_lessons",
+    "reopen",
+    "reopen_all",
+    "standings",
+]
 
 _LESSONS: dict[Reason | None, str] = {
     "wrong_answer": "Answers were wrong or incomplete: say what the passage says, with its conditions.",
@@ -35,6 +44,13 @@ def histories(workspace: Workspace) -> defaultdict[str, list[Decision]]:
 def standings(workspace: Workspace, cases: Iterable[Case]) -> dict[str, Standing]:
     history, approvals = histories(workspace), workspace.config.review.approvals
     return {case.id: standing_of(case, history[case.id], approvals) for case in cases}
+
+
+def live_cases(workspace: Workspace) -> list[Case]:
+    """The pool without its retired and rejected cases."""
+    cases = [case for case in read_pool(workspace) if not case.retired]
+    standing = standings(workspace, cases)
+    return [case for case in cases if standing[case.id].status != "rejected"]
 
 
 def reviewer_name(name: str) -> str:

@@ -11,7 +11,7 @@ from goldlist.curation.quotas import apportion
 from goldlist.errors import InputError
 from goldlist.records.base import Summary, Usage
 from goldlist.records.case import Case, Rejection, Source
-from goldlist.review.state import standings
+from goldlist.review.state import live_cases
 from goldlist.workflows.next_steps import spending
 from goldlist.workflows.session import Session
 from goldlist.workflows.turns import in_turn
@@ -68,7 +68,7 @@ async def build(
         await builder.fill()
         usage = builder.estimate if dry_run else session.gateway.usage
         stopped = session.gateway.stopped
-    cases = _live_cases(workspace)
+    cases = live_cases(workspace)
     held = builder.held if dry_run else Counter(case.source for case in cases)
     shortfall = max(size - held.total(), 0)
     notes = [*builder.notes, *([stopped] if stopped else builder.mix_notes(held))]
@@ -92,12 +92,6 @@ async def build(
     )
 
 
-def _live_cases(workspace: Workspace) -> list[Case]:
-    cases = [case for case in read_pool(workspace) if not case.retired]
-    standing = standings(workspace, cases)
-    return [case for case in cases if standing[case.id].status != "rejected"]
-
-
 class _Builder:
     """Each source's cases are stored before the next starts, so a rerun asks the model the same things.
 
@@ -111,7 +105,7 @@ class _Builder:
         given = {"expert": config.expert.files, "log": config.logs.files, "synthetic": config.corpus.path}
         self._missing = [source for source in _SETTINGS if not given[source]]
         self._short: list[Source] = []
-        self._live = _live_cases(self._workspace)
+        self._live = live_cases(self._workspace)
         self.held: Counter[Source] = Counter(case.source for case in self._live)
         self.added: Counter[str] = Counter()
         self.rejected: Counter[str] = Counter()
@@ -131,7 +125,7 @@ class _Builder:
             if self._dry_run:
                 self.held[source] += count
             else:
-                self.held = Counter(case.source for case in _live_cases(self._workspace))
+                self.held = Counter(case.source for case in live_cases(self._workspace))
             if count < wanted[source]:
                 self._short.append(source)
 

@@ -12,7 +12,7 @@ from goldlist.records.base import Record, Summary
 from goldlist.records.case import Case, Span
 from goldlist.releases import select_cases
 from goldlist.retrieval.arrivals import possible_answers, rule_out
-from goldlist.review.state import reopen_all, standings
+from goldlist.review.state import live_cases, reopen_all
 from goldlist.workspace import Workspace
 from goldlist.workspace.pool import editing_pool, read_pool
 
@@ -92,11 +92,9 @@ def stale(
 
 
 def _current(workspace: Workspace) -> list[Case]:
-    pool = [case for case in read_pool(workspace) if not case.retired]
-    if not pool:
+    if all(case.retired for case in read_pool(workspace)):
         raise InputError("The pool has no cases to check. Add some: goldlist build --size 30")
-    standing = standings(workspace, pool)
-    return [case for case in pool if standing[case.id].status != "rejected"]
+    return live_cases(workspace)
 
 
 def _checked(case: Case, drift: Drift, answer: Span | None) -> CheckedCase:
