@@ -306,3 +306,18 @@ def test_any_json_gives_events_or_bad_rows(objects):
     rows = [Row(values, number, "log", number + 1) for number, values in enumerate(objects)]
     for event in events_of(rows, LogSettings(), on_bad_row=lambda _: None):
         assert isinstance(event.question, str) and event.count > 0
+
+
+@pytest.mark.parametrize("column", ["rating", "feedback"])
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [([1, -1], [1, 0]), ([1, 0], [1, 0]), ([1, 5, 3], [0, 1, 0.5]), ([1, 4, 0], [0, 0.75, 0])],
+)
+def test_the_other_values_say_whether_a_1_is_a_thumb_or_a_star(events, column, cells, expected):
+    assert [event.feedback for event in events([{"question": "Why?", column: n} for n in cells])] == expected
+
+
+def test_hidden_folders_hold_no_logs(tmp_path):
+    for name in ("chat.csv", ".ipynb_checkpoints/chat-checkpoint.csv"):
+        write_rows(tmp_path / name, [{"question": "Why?"}])
+    assert log_files([tmp_path]) == [tmp_path / "chat.csv"]

@@ -36,6 +36,11 @@ def test_sampling_again_adds_nothing_and_a_larger_size_tops_up(make_workspace, c
     assert {(case.source, case.answer) for case in cases} == {("log", None)}
 
 
+def test_without_documents_the_cases_wait_for_their_answers(make_workspace, cli, log):
+    make_workspace()
+    assert cli("sample", log, "--size", 2, "--json")["unlabelled"] == 2
+
+
 def test_a_short_log_is_incomplete_and_dates_narrow_it(make_workspace, cli, log):
     workspace = make_workspace()
     summary = cli("sample", log, "--size", 50, "--since", "2026-04-01", "--no-label", "--json", status=3)

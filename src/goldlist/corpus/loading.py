@@ -1,7 +1,7 @@
 """Reads the corpus that a workspace's settings name."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,10 @@ from goldlist.corpus.parsing import CHUNK_SUFFIXES, MB, READERS, parse_file
 from goldlist.errors import InputError
 from goldlist.parallel import Stretch, spread
 from goldlist.records.document import Document, Skipped
+from goldlist.tables.reading import files_named
 from goldlist.workspace.layout import CONFIG_NAME, Workspace
+
+A_LOG = "it is a log. So that other commands skip it too, add it to [logs] files"
 
 _SAVE_EVERY = 500
 _FILES_A_JOB = 16
@@ -27,21 +30,24 @@ _ASSETS = {
 }
 
 
-def load_corpus(workspace: Workspace) -> Corpus:
+def load_corpus(workspace: Workspace, logs: Collection[Path] = ()) -> Corpus:
     """The documents of `corpus.path`. Raises `InputError` when there are none."""
-    corpus = read_corpus(workspace)
+    corpus = read_corpus(workspace, logs)
     if not corpus.documents:
         advice = " ".join(corpus.notes) or f"These kinds of file are read: {' '.join(READERS)}"
         raise InputError(f"No document could be read from {workspace.config.corpus.path}. {advice}")
     return corpus
 
 
-def read_corpus(workspace: Workspace) -> Corpus:
-    """The documents of `corpus.path`, which may be none, and what was skipped."""
+def read_corpus(workspace: Workspace, logs: Collection[Path] = ()) -> Corpus:
+    """The documents of `corpus.path`, which may be none, and what was skipped.
+
+    `logs` are skipped like the configured ones, since redaction takes what a document says for public.
+    """
     documents: dict[str, Document] = {}
     skipped = []
     repeats: Counter[str] = Counter()
-    for item in _sources(workspace):
+    for item in _sources(workspace, {log.resolve() for log in logs}):
         if isinstance(item, Skipped):
             skipped.append(item)
         elif item.id in documents and documents[item.id].text == item.text:
@@ -56,16 +62,16 @@ def read_corpus(workspace: Workspace) -> Corpus:
     return Corpus(documents.values(), skipped, workspace.cache)
 
 
-def _sources(workspace: Workspace) -> Iterator[Document | Skipped]:
+def _sources(workspace: Workspace, logs: Collection[Path]) -> Iterator[Document | Skipped]:
     """The configured documents, then those that came with imported cases."""
     setting, imported = workspace.config.corpus.path, workspace.documents
     if not imported.is_file() or (setting and workspace.path(setting) != imported):
-        yield from _configured(workspace)
+        yield from _configured(workspace, logs)
     if imported.is_file():
         yield from rows.read_table(imported, imported.name)
 
 
-def _configured(workspace: Workspace) -> Iterable[Document | Skipped]:
+def _configured(workspace: Workspace, logs: Collection[Path]) -> Iterable[Document | Skipped]:
     """Each kind of source gives documents and skips; a new kind is one more branch here."""
     settings = workspace.config.corpus
     if not settings.path:
@@ -80,13 +86,13 @@ def _configured(workspace: Workspace) -> Iterable[Document | Skipped]:
     if path.is_dir():
         if rows.is_saved_dataset(path):
             return rows.read_dataset(path)
-        return _read_files(walk(path, _own_paths(workspace), settings.exclude), workspace)
+        return _read_files(walk(path, _own_paths(workspace), settings.exclude), workspace, logs)
     if not path.is_file():
         raise InputError(f"The documents are not at {path}. Correct path under [corpus] in {CONFIG_NAME}.")
     suffix = path.suffix.lower()
     if suffix != ".txt" and tables.is_table(path) and (suffix not in READERS or rows.has_text_column(path)):
         return rows.read_table(path, path.name)
-    return _read_files([describe(path.name, path)], workspace)
+    return _read_files([describe(path.name, path)], workspace, logs)
 
 
 def _own_paths(workspace: Workspace) -> list[Path]:
@@ -95,11 +101,14 @@ def _own_paths(workspace: Workspace) -> list[Path]:
     return [
         *(workspace.root, workspace.root / CONFIG_NAME, workspace.guidelines.parent, workspace.prompts),
         *(workspace.pool, workspace.rejected, workspace.releases, workspace.baseline, workspace.runs),
-        *(workspace.documents, *map(workspace.path, inputs)),
+        *(workspace.documents, workspace.purged, *map(workspace.path, inputs)),
+        *(file.resolve() for name in inputs for file in files_named(name, workspace.root)),
     ]
 
 
-def _read_files(listing: Iterable[File | Skipped], workspace: Workspace) -> Iterator[Document | Skipped]:
+def _read_files(
+    listing: Iterable[File | Skipped], workspace: Workspace, logs: Collection[Path]
+) -> Iterator[Document | Skipped]:
     max_mb = workspace.config.corpus.max_file_mb
     files: dict[str, File] = {}
     for item in listing:
@@ -108,6 +117,8 @@ def _read_files(listing: Iterable[File | Skipped], workspace: Workspace) -> Iter
         elif (suffix := item.path.suffix.lower()) not in READERS and suffix not in CHUNK_SUFFIXES:
             if suffix not in _ASSETS:
                 yield Skipped(item.name, f"{suffix or 'a file with no suffix'} is not a format that is read")
+        elif item.path in logs:
+            yield Skipped(item.name, A_LOG)
         elif item.size > max_mb * MB:
             yield Skipped(item.name, f"{item.size / MB:,.1f} MB, over corpus.max_file_mb ({max_mb:g})")
         else:

@@ -7,7 +7,7 @@ from typing import Any
 from goldlist import tables
 from goldlist.errors import InputError
 from goldlist.tables.header import LOOKAHEAD, find_header, grid_rows
-from goldlist.tables.sheets import _read as read_sheets
+from goldlist.tables.sheets import read_sheets
 
 _REVIEW_COLUMNS = {"id", "question", "answer", "verdict"}
 

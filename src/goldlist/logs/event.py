@@ -29,6 +29,8 @@ class LogEvent:
     tool_calls: list[ToolCall] = field(default_factory=list)
     feedback: float | None = None
     """From 0 (thumbs down, one star) to 1."""
+    vote: tuple[str, float] | None = None
+    """The name and value of feedback that was logged as a number."""
     comment: str | None = None
     handoff: bool = False
     scores: dict[str, float] = field(default_factory=dict)

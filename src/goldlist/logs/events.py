@@ -1,6 +1,5 @@
 """Reads a log, whatever its layout, as events."""
 
-import glob
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -12,15 +11,16 @@ from goldlist.elastic.logs import IndexLog
 from goldlist.errors import InputError
 from goldlist.logs import payloads
 from goldlist.logs.event import LogEvent
+from goldlist.logs.feedback import Scales, add_feedback, add_scores
 from goldlist.logs.sessions import Sessions
 from goldlist.logs.spans import span_reader
 from goldlist.logs.times import AmbiguousTime, read_time
 from goldlist.logs.traces import trace_events
 from goldlist.records.case import Turn
-from goldlist.tables import BadRow, Columns, Row, is_table, read_rows
+from goldlist.tables import BadRow, Columns, Row, read_rows
 from goldlist.tables.columns import as_flag, as_text, as_texts, at
 from goldlist.tables.names import NAMES
-from goldlist.tables.reading import OnBadRow
+from goldlist.tables.reading import OnBadRow, files_named
 from goldlist.text.safety import encodable
 from goldlist.workspace import Workspace
 
@@ -50,17 +50,12 @@ def log_files(
         if index := IndexLog.named(name, workspace or root):
             files[index] = index
             continue
-        path = root / Path(name).expanduser()
-        if path.is_dir():
-            found = [file for file in path.rglob("[!.~]*") if file.is_file() and is_table(file)]
-        else:
-            pattern = Path(glob.escape(str(root))) / Path(name).expanduser()
-            found = [path] if path.exists() else list(map(Path, glob.glob(str(pattern), recursive=True)))  # noqa: PTH207
-        if not found:
+        if not (found := files_named(name, root)):
+            path = root / Path(name).expanduser()
             raise InputError(f"{path} holds no log files." if path.is_dir() else f"{path} does not exist.")
         if odd := [shown for file in found if (shown := encodable(str(file))) != str(file)]:
             raise InputError(f"The name of {odd[0]} is not valid Unicode. Rename it.")
-        files |= {file.resolve(): file for file in sorted(found)}
+        files |= {file.resolve(): file for file in found}
     return list(files.values())
 
 
@@ -97,9 +92,11 @@ def events_of(
         found = trace_events(rows, reader, settings, details)
     else:
         found = _row_events(rows, settings, details)
-    sessions = Sessions()
+    sessions, scales = Sessions(), Scales()
     while block := list(islice(found, _BLOCK)):
-        sessions.link([event for event in block if isinstance(event, LogEvent)])
+        events = [event for event in block if isinstance(event, LogEvent)]
+        scales.settle(events)
+        sessions.link(events)
         for event in block:
             if isinstance(event, LogEvent):
                 if event.count:
@@ -177,7 +174,7 @@ def _add_details(event: LogEvent, cells: dict[str, Any], row: Row, columns: Colu
     event.contexts = as_texts(cells.get("contexts"))
     event.handoff = bool(as_flag(cells.get("handoff")))
     event.comment = as_text(cells.get("comment")) or as_text(at(cells.get("feedback"), "comment"))
-    payloads.add_scores(event, payloads.scores(cells.get("scores")))
+    add_scores(event, payloads.scores(cells.get("scores")))
     if as_text(cells.get("feedback")):
         name = columns.mapping.get("feedback") or columns.layout(row.values)["feedback"][0]
-        event.feedback = payloads.feedback(cells["feedback"], payloads.is_stars(name))
+        add_feedback(event, name, cells["feedback"])

@@ -1,18 +1,16 @@
-"""Finds the question, the reply and the feedback in whatever an application logged."""
+"""Finds the question, the reply and the scores in whatever an application logged."""
 
 import re
 from typing import Any
 
-from goldlist.logs.event import LogEvent
 from goldlist.records.case import Turn
 from goldlist.tables import Columns
-from goldlist.tables.columns import as_flag, as_list, as_text, at, key, parsed
+from goldlist.tables.columns import as_list, as_text, parsed
 from goldlist.tables.names import NAMES
 
 USER_ROLES = {"user", "human", "humanmessage", "customer", "visitor", "client", "用户", "客户", "访客"}
 ASSISTANT_ROLES = {"assistant", "ai", "aimessage", "bot", "model", "agent", "助手", "客服", "机器人"}
 _ROLES = USER_ROLES | ASSISTANT_ROLES | {"system"}
-FEEDBACK_NAMES = {key(name) for name in (*NAMES["feedback"], "user_score", "user_rating", "helpful")}
 
 _PARTS = Columns(
     {
@@ -26,23 +24,6 @@ _PARTS = Columns(
     }
 )
 _WRAPPERS = ("request", "body", "payload", "data", "params", "args", "kwargs", "event", "fields")
-_GOOD = {
-    "up",
-    "thumbsup",
-    "like",
-    "liked",
-    "positive",
-    "good",
-    "helpful",
-    "👍",
-    "赞",
-    "点赞",
-    "满意",
-    "有用",
-    "好评",
-}
-_BAD = {"down", "thumbsdown", "dislike", "disliked", "negative", "bad", "unhelpful", "nothelpful", "👎"}
-_BAD |= {"踩", "点踩", "不满意", "没用", "无用", "差评"}
 _DEPTH = 5
 
 
@@ -134,26 +115,16 @@ def reply(value: Any, depth: int = _DEPTH) -> str | None:
     return found or as_text(value)
 
 
+def score(value: Any) -> Any:
+    """A score, out of any object that wraps it."""
+    return _PARTS.find(value, "score") if isinstance(value := parsed(value), dict) else value
+
+
 def number(value: Any) -> float | None:
-    if isinstance(value := parsed(value), dict):
-        value = _PARTS.find(value, "score")
-    if isinstance(value, bool):
+    if isinstance(value := score(value), bool):
         return float(value)
     text = (as_text(value) or "").replace(",", ".")
     return float(text) if re.fullmatch(r"[+-]?\d+(\.\d+)?(e-?\d+)?", text) else None
-
-
-def feedback(value: Any, stars: bool = False) -> float | None:
-    """From 0 to 1. A 1 is a thumbs-up, unless the value is known to be `stars`, from 1 to 5."""
-    if isinstance(value := parsed(value), dict):
-        value = _PARTS.find(value, "score")
-    if (given := number(value)) is not None:
-        if given > 1 or (stars and given == 1 and value is not True):
-            return min((given - 1) / 4, 1.0)
-        return max(given, 0.0)
-    word = key(as_text(value) or "").rstrip(".!。")
-    flag = True if word in _GOOD else False if word in _BAD else as_flag(value)
-    return None if flag is None else float(flag)
 
 
 def scores(value: Any) -> dict[str, Any]:
@@ -161,17 +132,3 @@ def scores(value: Any) -> dict[str, Any]:
     if isinstance(value := parsed(value), list):
         return {str(item["name"]): item for item in value if isinstance(item, dict) and "name" in item}
     return value if isinstance(value, dict) else {}
-
-
-def add_scores(event: LogEvent, named: dict[str, Any]) -> None:
-    """A score with a name such as `user_feedback` is the user's own verdict."""
-    for name, value in named.items():
-        if key(name) in FEEDBACK_NAMES:
-            event.feedback = feedback(value, is_stars(name))
-            event.comment = event.comment or as_text(at(value, "comment"))
-        elif (given := number(value)) is not None:
-            event.scores[name] = given
-
-
-def is_stars(name: str) -> bool:
-    return bool(re.search("rating|star|评分", name, re.IGNORECASE))

@@ -7,6 +7,7 @@ from typing import Any
 from goldlist.config.logs import LogSettings
 from goldlist.logs import payloads
 from goldlist.logs.event import LogEvent
+from goldlist.logs.feedback import add_scores
 from goldlist.logs.spans import SpanReader, TraceSpan, span_reader
 from goldlist.logs.times import read_time
 from goldlist.records.case import ToolCall
@@ -37,7 +38,7 @@ def trace_events(
                 traces[name] = _Trace(LogEvent("", row.file, row.line, row.unit, id=span.trace))
             _add(traces[name], span, row, settings, details)
     for trace in traces.values():
-        payloads.add_scores(trace.event, trace.scores)
+        add_scores(trace.event, trace.scores)
         yield (
             trace.event
             if trace.event.question

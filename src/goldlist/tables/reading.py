@@ -1,5 +1,6 @@
 """Reads any table as rows."""
 
+import glob
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
@@ -28,6 +29,16 @@ def format_of(path: Path) -> str:
 
 def is_table(path: Path) -> bool:
     return format_of(path) in SUFFIXES
+
+
+def files_named(name: str | Path, root: Path) -> list[Path]:
+    """A file, the tables in a folder (without hidden and lock files), or the matches of a pattern."""
+    path = root / Path(name).expanduser()
+    if path.is_dir():
+        tables = (file for file in path.rglob("[!~]*") if file.is_file() and is_table(file))
+        return sorted(file for file in tables if "/." not in f"/{file.relative_to(path).as_posix()}")
+    pattern = Path(glob.escape(str(root))) / Path(name).expanduser()
+    return [path] if path.exists() else sorted(map(Path, glob.glob(str(pattern), recursive=True)))  # noqa: PTH207
 
 
 def read_rows(

@@ -23,7 +23,7 @@ _PERCENT = re.compile(rb'<xf [^>]*numFmtId="(?:9|10)"|formatCode="[^"]*%"')
 
 def sheet_rows(path: Path, expect: Collection[str]) -> Iterator[Row | BadRow]:
     """The rows of every visible sheet of questions, or else of the sheets with the most known columns."""
-    sheets = _read(path)
+    sheets = read_sheets(path)
 
     def fit(sheet: Sheet) -> tuple[bool, int]:
         header = find_header([cells for _, cells in sheet[:LOOKAHEAD]], expect)
@@ -42,7 +42,8 @@ def sheet_rows(path: Path, expect: Collection[str]) -> Iterator[Row | BadRow]:
                 number += 1
 
 
-def _read(path: Path) -> dict[str, Sheet]:
+def read_sheets(path: Path) -> dict[str, Sheet]:
+    """The rows that are not empty, of each visible sheet that has some."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:

@@ -9,7 +9,7 @@ from goldlist import progress
 from goldlist.curation.dedup import CaseIndex
 from goldlist.embedding import load_embedder
 from goldlist.errors import InputError
-from goldlist.logs.events import LogEvent, log_files, read_events
+from goldlist.logs.events import LogEvent, LogSource, log_files, read_events
 from goldlist.logs.scan import outside_dates
 from goldlist.production import store
 from goldlist.production.failures import Failure, find_failures, ranked
@@ -70,11 +70,12 @@ async def reflow(
     if size < 1:
         raise InputError("The size must be at least 1.")
     config, bad_rows, read = workspace.config, list[BadRow](), Counter[str]()
+    paths = _sources(workspace, files)
 
     def events() -> Iterator[LogEvent]:
         with progress.task("Reading events") as advance:
-            for event in _events(workspace, files, bad_rows):
-                if not ((config.logs.since or config.logs.until) and outside_dates(event, config.logs)):
+            for event in _events(workspace, paths, bad_rows):
+                if not outside_dates(event, config.logs):
                     read["events"] += 1
                     advance(1)
                     yield event
@@ -88,14 +89,14 @@ async def reflow(
     if bad_rows and not read["events"]:
         raise bad_rows[0]
     causes = Counter(cause for failure in failures for cause in failure.causes)
-    async with Session(workspace, max_usd=max_usd, batch=batch) as session:
+    async with Session(workspace, max_usd=max_usd, batch=batch, logs=paths) as session:
         found, passed_over = _choose(session, failures, size)
         new = _save(workspace, found)
         unread = [
             Rejection(reason="bad_row", detail=r.cause, source="reflow", origin=r.origin) for r in bad_rows
         ]
         add_rejections(workspace, unread)
-        if config.corpus.path and any(not case.labelled for case, _ in found):
+        if any(not case.labelled for case, _ in found):
             await label_pool(session)
         stopped, usage = session.gateway.stopped, session.gateway.usage
     questions = [case.question for case, _ in found]
@@ -112,6 +113,8 @@ async def reflow(
         for (case, incident), leader in zip(found, topic_leaders(questions, embedder), strict=True)
     ]
     notes = [stopped] if stopped else []
+    if found:
+        notes += session.log_notes
     if passed_over:
         notes.append(f"{passed_over:,} more failures hit fewer users. A larger --size takes them too.")
     if bad_rows:
@@ -134,13 +137,17 @@ async def reflow(
     )
 
 
-def _events(workspace: Workspace, files: Sequence[Path], bad_rows: list[BadRow]) -> Iterator[LogEvent]:
+def _sources(workspace: Workspace, files: Sequence[Path]) -> list[LogSource]:
     served = workspace.store / store.NAME
     paths = log_files(files, workspace=workspace) or (
         [served] if served.exists() else log_files(workspace.config.logs.files, workspace.root)
     )
     if not paths:
         raise InputError("Name a log or trace export: goldlist reflow FILE")
+    return paths
+
+
+def _events(workspace: Workspace, paths: Sequence[LogSource], bad_rows: list[BadRow]) -> Iterator[LogEvent]:
     for path in paths:
         if isinstance(path, Path) and path.name == store.NAME:
             with closing(store.EventStore(path)) as events:
@@ -161,7 +168,8 @@ def _choose(session: Session, failures: list[Failure], size: int) -> tuple[list[
     purged = purged_ids(session.workspace)
     with progress.task("Redacting and matching failures"):
         cases = [_as_case(session, failure.event) for failure in considered]
-        fresh = list({case.id: case for case in reversed(cases) if case.id not in pool}.values())[::-1]
+        known = purged | pool.keys()
+        fresh = list({case.id: case for case in reversed(cases) if case.id not in known}.values())[::-1]
         index = CaseIndex(session.config.dedup, pool.values(), cache=session.workspace.cache)
         matches = index.admit(fresh) if fresh else []
     owners = pool | {

@@ -89,7 +89,7 @@ async def sample(
     if not paths:
         raise InputError("Name a log file, or set logs.files in goldlist.toml.")
 
-    async with Session(workspace, max_usd=max_usd, batch=batch) as session:
+    async with Session(workspace, max_usd=max_usd, batch=batch, logs=paths) as session:
         pool = read_pool(workspace)
         traffic = _read(session, paths, settings, size, pool)
         present = sum(any(draw.window == traffic.window for draw in c.provenance.draws) for c in pool)
@@ -105,7 +105,7 @@ async def sample(
     unlabelled = sum(case.source == "log" and not case.labelled for case in live)
     return SampleSummary(
         status="incomplete" if sampled.shortfall or stopped else "done",
-        notes=[*sampled.notes, *([f"Labelling stopped: {stopped}"] if stopped else [])],
+        notes=[*sampled.notes, *session.log_notes, *([f"Labelling stopped: {stopped}"] if stopped else [])],
         next="the same command, to label the rest" if stopped else "goldlist review",
         window=traffic.window,
         queries=traffic.queries,
@@ -209,6 +209,8 @@ async def label_pool(session: Session) -> None:
 
     A case that the present writer has read, and found nothing for, is not tried again.
     """
+    if not session.config.corpus.path:
+        return
     writer = session.config.models.writer
     untried = [case for case in read_pool(session.workspace) if case.provenance.model != writer]
     if not (bare := [case for case in untried if not (case.labelled or case.evidence or case.retired)]):

@@ -1,6 +1,8 @@
 """The services of one command, each loaded when it is first used."""
 
+from collections.abc import Iterable
 from functools import cached_property
+from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
@@ -15,15 +17,23 @@ if TYPE_CHECKING:
 
 
 class Session:
-    """Use as `async with Session(workspace) as session`."""
+    """Use as `async with Session(workspace) as session`. Files among `logs` are never read as documents."""
 
-    def __init__(self, workspace: Workspace, *, max_usd: float | None = None, batch: bool = False) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        *,
+        max_usd: float | None = None,
+        batch: bool = False,
+        logs: Iterable[object] = (),
+    ) -> None:
         self.workspace = workspace
         self.config = workspace.config
         self.prompts = Prompts(workspace.prompts)
         self.gateway = Gateway(self.config.llm, workspace.store, max_usd=max_usd, batch=batch)
         self.query_languages: set[str] = set()
         """Languages of the questions in hand. Add to it before the first use of `embedder`."""
+        self._logs = [log for log in logs if isinstance(log, Path)]
 
     async def __aenter__(self) -> Self:
         return self
@@ -37,7 +47,15 @@ class Session:
     def corpus(self) -> "Corpus":
         from goldlist.corpus import load_corpus
 
-        return load_corpus(self.workspace)
+        return load_corpus(self.workspace, self._logs)
+
+    @property
+    def log_notes(self) -> list[str]:
+        """Names the logs that lie among the documents."""
+        from goldlist.corpus.loading import A_LOG
+
+        skipped = self.corpus.skipped if self.config.corpus.path else []
+        return [f"{name} was not read as a document: {cause}." for name, cause in skipped if cause == A_LOG]
 
     @cached_property
     def embedder(self) -> "Embedder":
