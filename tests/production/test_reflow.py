@@ -98,3 +98,37 @@ def test_from_a_thumbs_down_to_a_run_that_shows_it_fixed(make_workspace, llm_ser
         ["fixed"],
         ["relapsed"],
     ]
+
+
+def test_a_question_that_stands_alone_is_one_failure_whatever_came_before(reflow):
+    def row(user, *said):
+        roles = ["user", "assistant"] * len(said)
+        messages = [{"role": role, "content": text} for role, text in zip(roles, said, strict=False)]
+        return {"user": user, "messages": messages, "feedback": "down"}
+
+    before = ["How do I pay?", "Is there an API?", "Who owns Cairn?"]
+    rows = [row(f"u{n}", asked, "Like so.", "Can I back up a NAS?") for n, asked in enumerate(before)]
+    rows.append(row("u9", *[text for asked in before for text in (asked, "Like so.")], "And since when?"))
+    assert [case["users"] for case in reflow(rows)["cases"]] == [3, 1]
+    assert [len(case.history) for case in read_pool(reflow.workspace)] == [0, 4]
+
+
+@pytest.mark.parametrize(
+    ("said", "blames_the_one_before"),
+    [
+        ("I need to add a person to my team", False),
+        ("How do I transfer ownership to someone else?", False),
+        ("Can I get a human-readable export?", False),
+        ("How do I connect a NAS to an agent?", False),
+        ("真人认证失败怎么办？", False),
+        ("Can I speak with someone?", True),
+        ("I want a real person!", True),
+        ("Please connect me to an agent", True),
+        ("I need a human to look at my invoice", True),
+        ("transfer to operator", True),
+        ("我要找真人", True),
+    ],
+)
+def test_only_a_call_for_a_person_blames_the_question_before_it(reflow, said, blames_the_one_before):
+    rows = [{"session": "s", "question": KEPT}, {"session": "s", "question": said, "feedback": "down"}]
+    assert [case["question"] for case in reflow(rows)["cases"]] == [KEPT if blames_the_one_before else said]

@@ -23,7 +23,7 @@ from goldlist.logs.event import LogEvent
 from goldlist.logs.events import LogSource
 from goldlist.logs.parts import Part, part_events, split
 from goldlist.logs.queries import classify
-from goldlist.logs.sessions import HISTORY_TURNS
+from goldlist.logs.sessions import needed_history
 from goldlist.parallel import spread
 from goldlist.records.base import digest
 from goldlist.records.case import Turn
@@ -141,14 +141,14 @@ def _count(block: list[LogEvent], settings: LogSettings, keep: int, salt: int) -
     filtered = settings.since or settings.until
     usable, found = [], []
     for event in block:
-        key, dropped, follow_up = classify(event.question)
+        key, dropped, _ = classify(event.question)
         if filtered:
             dropped = outside_dates(event, settings) or dropped
         if dropped:
             tally.dropped[dropped] += event.count
             continue
         if event.history:
-            event.history = event.history[-HISTORY_TURNS:] if follow_up else []
+            event.history = needed_history(event)
             key = question_key(event.question, event.history)
         usable.append(event)
         found.append(key)

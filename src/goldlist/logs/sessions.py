@@ -40,6 +40,11 @@ class Sessions:
                 self._open.popitem(last=False)
 
 
+def needed_history(event: LogEvent) -> list[Turn]:
+    """A question that stands alone is the same question whatever came before it."""
+    return event.history[-HISTORY_TURNS:] if classify(event.question).follow_up else []
+
+
 def _answer(asked: LogEvent, said: LogEvent) -> None:
     if asked.answer is None:
         asked.answer, asked.contexts = said.answer, said.contexts or asked.contexts

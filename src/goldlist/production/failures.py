@@ -11,6 +11,7 @@ from goldlist.config.reflow import ReflowSettings
 from goldlist.logs.event import LogEvent
 from goldlist.logs.queries import classify
 from goldlist.logs.scan import question_key
+from goldlist.logs.sessions import needed_history
 from goldlist.retrieval.vocabulary import search_terms
 from goldlist.tables.columns import key
 
@@ -21,11 +22,14 @@ _LONGEST_SESSION = 200
 _REPHRASED_WITHIN_S = 600
 _CHAINS_AT_ONCE = 500
 _FOR_A_PERSON = re.compile(
-    r"^\W*(?:human|agent|operator|representative)\W*$"
-    r"|\b(?:talk|speak|chat|connect|transfer|get|want|need)\b.{0,25}"
-    r"\b(?:human|person|someone|somebody|operator|representative|(?:to|with|live|real) (?:an? )?agent)\b"
-    r"|转人工|^人工|人工客服|人工服务|真人",
-    re.IGNORECASE,
+    r"""^\W*(?:(?:real|live)\s)?(?:human|person|agent|operator|representative)(?:\W+please)?\W*$
+    | \b(?: (?:talk|speak|chat)\s(?:\w+\s)?(?:to|with) | (?:connect|transfer)\s(?:(?:me|us)\s)?(?:to|with) )
+      \s(?:\w+\s){0,3}(?:human|person|someone|somebody|operator|representative|agent)\b(?!-)
+    | \b(?:get|want|need)\s(?:me\s)?(?:an?\s)?
+      (?: (?:real|live|actual)\s(?:person|agent|human) | human | operator | representative
+        | (?:person|someone|somebody)(?=\W*$|\sto\shelp) )\b(?![-\s]readable|-)
+    | 转人工 | ^人工(?!智能) | 人工客服 | 人工服务 | (?:^|[找要转换个])真人(?![认验]) | 真人客服""",
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
@@ -52,6 +56,7 @@ def find_failures(events: Iterable[LogEvent], settings: ReflowSettings, alike: A
 
     def note(event: LogEvent, cause: str, told_by: LogEvent | None = None) -> None:
         event.comment = event.comment or (told_by.comment if told_by else None)
+        event.history = needed_history(event)
         who = {
             event.user or event.session or event.place,
             *(f"{event.place}#{n}" for n in range(1, event.count)),

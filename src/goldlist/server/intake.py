@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from goldlist.judging.masking import Masker
+from goldlist.logs.sessions import HISTORY_TURNS
 from goldlist.production.store import NAME, EventStore
 from goldlist.records.case import Case
 from goldlist.records.events import Feedback, Trace
@@ -14,8 +15,6 @@ from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
 
 Events = Sequence[Trace | Feedback]
-
-_HISTORY_TURNS = 4
 
 
 class Intake:
@@ -77,7 +76,7 @@ class Intake:
             [Context(text=text) for text in event.contexts] if judge and event.contexts is not None else None
         )
         case, reply = self._masker.both(
-            Case(id="trace", question=event.question, history=event.history[-_HISTORY_TURNS:]),
+            Case(id="trace", question=event.question, history=event.history[-HISTORY_TURNS:]),
             Reply(answer=event.answer, contexts=contexts),
         )
         changes = {
