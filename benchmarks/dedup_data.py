@@ -20,14 +20,18 @@ CACHE = Path(tempfile.gettempdir()) / "goldlist-benchmark-vectors"
 COSINE_RULE = 0.9
 
 
-def public_pairs(name, part):
-    """`part` is `fit` or `report`. Pairs that are linked by a text fall in the same part."""
-    pairs = rows(f"pairs_{name}.jsonl")
+def linked(pairs):
+    """For each pair, the number of its group of pairs that are linked by a text, and that group's first text."""
     texts, ids = np.unique([pair[side] for pair in pairs for side in "ab"], return_inverse=True)
     links = coo_array((np.ones(len(pairs)), (ids[::2], ids[1::2])), shape=(len(texts), len(texts)))
     groups = connected_components(links, directed=False)[1]
-    firsts = texts[np.unique(groups, return_index=True)[1]][groups[ids[::2]]]
-    held = [zlib.crc32(text.encode()) % 6 in REPORTED[name] for text in firsts]
+    return groups[ids[::2]], texts[np.unique(groups, return_index=True)[1]][groups[ids[::2]]]
+
+
+def public_pairs(name, part):
+    """`part` is `fit` or `report`. Pairs that are linked by a text fall in the same part."""
+    pairs = rows(f"pairs_{name}.jsonl")
+    held = [zlib.crc32(text.encode()) % 6 in REPORTED[name] for text in linked(pairs)[1]]
     return [pair for pair, reported in zip(pairs, held, strict=True) if reported == (part == "report")]
 
 

@@ -9,32 +9,27 @@ from dataclasses import dataclass
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.model_selection import GroupKFold, cross_val_predict
 
-from benchmarks.dedup_data import CACHE, COSINE_RULE, cosines, labels, public_pairs
+from benchmarks.common import rows
+from benchmarks.dedup_data import CACHE, COSINE_RULE, cosines, labels, linked, public_pairs
 from benchmarks.dedup_templates import template_pairs
 from goldlist.curation.dedup import scorer
-from goldlist.curation.dedup.candidates import WIDE
+from goldlist.curation.dedup.candidates import Reach, neighbours
 from goldlist.curation.dedup.features import align
-from goldlist.curation.dedup.question import parse
+from goldlist.curation.dedup.question import parse, split
 from goldlist.curation.dedup.verify import (
+    MODELS,
+    Verifier,
     describe,
     model_allows,
-    model_features,
     same_words,
     word_features,
-    words_suffice,
 )
 
 FLAGS = ("few_lacking", "same_function_words", "no_moves", "one_place", "shortness")
-MODEL_TERMS = [
-    "similarity",
-    "closeness",
-    "shift_high",
-    "shift_low",
-    "shift_high*distance",
-    "shift_low*distance",
-]
+MODEL_TERMS = ["similarity", "closeness", "shift_high", "shift_low", "shift_high*distance", "shift_low*distance"]
+TOGETHER_SCALE = 0.3
 
 
 @dataclass
@@ -42,120 +37,123 @@ class Recipe:
     sources: dict
     """The weight of each set's pairs. The first set places the bar."""
     spare_recall: float
-    """How far the bar's recall is above that of plain cosine. A whole file loses about 0.02 of it."""
-    products: tuple = ()
-    model_products: tuple = ()
-    word_scale: float = 0.0
-    """How freely single words get weights of their own; 0 gives them none."""
+    """How far the bar's recall is above that of plain cosine. A whole file loses some of it."""
 
 
 RECIPES = {
     "en": Recipe({"qqp": 1.0, "paws": 0.004, "templates": 0.2}, spare_recall=0.026),
-    "zh": Recipe(
-        {"lcqmc": 1.0, "templates": 0.2},
-        spare_recall=0.028,
-        products=(
-            "shortness",
-            "shortness*any_lacking",
-            "length_low*any_lacking",
-            "length_low*both_lacking",
-            "both_lacking*few_lacking",
-            "any_lacking*same_function_words",
-            "both_lacking*same_function_words*no_moves",
-        ),
-        model_products=("closeness*any_lacking", "closeness*length_low"),
-        word_scale=2.0,
-    ),
+    "zh": Recipe({"lcqmc": 1.0, "templates": 0.6}, spare_recall=0.06),
 }
 
 
 class Examples:
-    """A language's pairs. `rows` are the candidates, which teach even where a rule keeps them apart."""
+    """`rows` are the candidates among `pairs`, which teach even where a rule keeps them apart."""
 
-    def __init__(self, language, recipe):
-        sets = {
-            name: template_pairs(language, 2400) if name == "templates" else public_pairs(name, "fit")
-            for name in recipe.sources
-        }
-        pairs = [pair for found in sets.values() for pair in found]
-        self.truth = labels(pairs)
-        self.source = np.array([name for name, found in sets.items() for _ in found])
+    def __init__(self, language, pairs):
         texts = [(pair["a"], pair["b"]) for pair in pairs]
         aligned = {n: align(*map(parse, sorted(pair))) for n, pair in enumerate(texts)}
         positions, columns, differing = describe(language, {n: p for n, p in aligned.items() if p.runs})
-        near = np.flatnonzero(columns["sketch"] >= WIDE.least)
+        near = np.flatnonzero(columns["sketch"] >= Reach.of(1).least)
         self.rows = np.array(positions)[near]
         self.word_terms = [name for name in columns if name not in FLAGS]
         self.differing = [differing[n] for n in near]
         self.columns = {name: column[near] for name, column in columns.items()}
-        self.columns |= model_features(language, [texts[row] for row in self.rows], CACHE)
+        self.columns |= Verifier(language, CACHE).model_features([texts[row] for row in self.rows])
         self.ruled_out = ~np.isin(self.rows, word_features(language, texts).positions)
-        self.weights = np.array([recipe.sources[name] for name in self.source[self.rows]])
+
+    def table(self, terms):
+        return np.column_stack([scorer.term(self.columns, name) for name in terms])
 
 
-def fit(examples, terms, words, word_scale):
-    """The scorer, and for each pair the score that it gets from a fit that did not see it."""
-    table = np.column_stack([scorer.term(examples.columns, name) for name in terms]).astype(float)
-    mean, spread = table.mean(axis=0), table.std(axis=0) + 1e-6
-    marks = np.array([[word in differing for word in words] for differing in map(set, examples.differing)])
-    table = np.hstack([(table - mean) / spread, marks * word_scale, 3 * examples.ruled_out[:, None]])
-    truth, weights = examples.truth[examples.rows], examples.weights
-    model = LogisticRegression(C=0.1, solver="newton-cholesky").fit(table, truth, weights)
-    scores = np.full(len(examples.truth), -np.inf)
-    scores[examples.rows] = cross_val_predict(
-        model, table, truth, cv=KFold(10, shuffle=True, random_state=0),
-        method="decision_function", params={"sample_weight": weights},
-    )  # fmt: skip
-    scores[examples.rows[examples.ruled_out]] = -np.inf
-    of_terms, of_words = np.split(model.coef_[0, :-1], [len(terms)])
-    return scores, {
-        "bias": model.intercept_[0] - of_terms @ (mean / spread),
-        "terms": dict(zip(terms, (of_terms / spread).round(4).tolist(), strict=True)),
-        "words": dict(zip(words, (of_words * word_scale).round(3).tolist(), strict=True)),
-    }
+def labelled_pairs(language, recipe):
+    return [
+        pair | {"source": name}
+        for name in recipe.sources
+        for pair in (template_pairs(language, 2400) if name == "templates" else public_pairs(name, "fit"))
+    ]
+
+
+def neighbouring_queries():
+    """Unlabelled pairs as a large file has them, without any text that is reported on."""
+    reported = {pair[side] for pair in public_pairs("qqp", "report") for side in "ab"}
+    texts = [row["text"] for row in rows("queries_scale.jsonl") if row["text"] not in reported]
+    texts = [text for text in texts if split(text)]
+    nearest = neighbours(MODELS["en"], list(map(split, texts)), [""] * len(texts), Reach(3, 0.72, 1))
+    return [{"a": texts[row], "b": texts[other]} for row, other in nearest[::2]]
+
+
+def regression(table, scales, truth, weights=None, *, strength=0.1, groups=None):
+    """The bias, the weights and, given `groups`, each row's score from a fit that did not see its group.
+
+    Columns are standardised and multiplied by `scales`: the smaller a scale, the less its weight may grow.
+    """
+    mean, spread = table.mean(axis=0), (table.std(axis=0) + 1e-6) / scales
+    table = (table - mean) / spread
+    model = LogisticRegression(C=strength, solver="newton-cholesky").fit(table, truth, weights)
+    scores = None
+    if groups is not None:
+        scores = cross_val_predict(
+            model, table, truth, groups=groups, cv=GroupKFold(5),
+            method="decision_function", params={"sample_weight": weights},
+        )  # fmt: skip
+    found = (model.coef_[0] / spread).round(4)
+    return float(model.intercept_[0] - found @ mean), found.tolist(), scores
+
+
+def fit_model(language, recipe, pairs, examples):
+    """The scorer that decides, with its bar placed by cross-validation."""
+    terms, seen = [*examples.word_terms, *MODEL_TERMS], examples.rows
+    truth, source = labels(pairs), np.array([pair["source"] for pair in pairs])
+    together = examples.columns.get("together", np.empty((len(seen), 0)))
+    bias, found, held_out = regression(
+        np.column_stack([examples.table(terms), together, examples.ruled_out]),
+        np.repeat([1, TOGETHER_SCALE, 1], [len(terms), together.shape[1], 1]),
+        truth[seen],
+        np.array([recipe.sources[name] for name in source[seen]]),
+        groups=np.where(source == "templates", np.arange(len(pairs)), linked(pairs)[0])[seen],
+    )
+    held_out[~model_allows(language, examples.columns)] = -99
+    held_out[same_words(examples.columns)] = 99
+    scores = np.full(len(pairs), -99.0)
+    scores[seen] = np.where(examples.ruled_out, -99, held_out)
+
+    main = next(iter(recipe.sources))
+    duplicates = [pair for pair in pairs if pair["source"] == main and pair["duplicate"]]
+    recall = (cosines(duplicates, language) >= COSINE_RULE).mean() + recipe.spare_recall
+    bar = np.quantile(scores[(source == main) & truth], 1 - recall, method="lower")
+    for name in recipe.sources:
+        merged, same = scores[source == name] >= bar, truth[source == name]
+        print(f"{language} {name:10} recall {merged[same].mean():.3f}, false merges {merged[~same].mean():.1%}")
+    weights = dict(zip(terms, found, strict=False))
+    return scorer.Scorer(round(bias - bar, 4), weights, {}, found[len(terms) : -1])
+
+
+def fit_words(language, examples, model):
+    """The scorer that predicts the verdict of `model` from words alone. It needs no labels."""
+    verdicts = model_allows(language, examples.columns) & (model.margin(examples.columns, examples.differing) >= 0)
+    open_rows = np.flatnonzero(~examples.ruled_out & ~same_words(examples.columns))
+    differing = [set(examples.differing[n]) for n in open_rows]
+    counts = Counter(word for own in differing for word in own)
+    words = sorted(word for word, count in counts.items() if count >= len(differing) / 400)
+    marks = np.array([[word in own for word in words] for own in differing], np.float32)
+    terms = [*examples.word_terms, *FLAGS]
+    bias, found, _ = regression(
+        np.hstack([examples.table(terms)[open_rows], marks]),
+        np.concatenate([np.ones(len(terms)), marks.std(axis=0)]),
+        verdicts[open_rows],
+        strength=1.0,
+    )
+    of_words = dict(zip(words, found[len(terms) :], strict=True))
+    return scorer.Scorer(round(bias, 4), dict(zip(terms, found, strict=False)), of_words, [])
 
 
 def fit_language(language, recipe):
-    examples, main = Examples(language, recipe), next(iter(recipe.sources))
-    public = examples.source == main
-    same, different = public & examples.truth, public & ~examples.truth
-    recall = (cosines(public_pairs(main, "fit"), language) >= COSINE_RULE)[examples.truth[public]].mean()
-    counts = Counter(
-        word
-        for row, own in zip(examples.rows, examples.differing, strict=True)
-        for word in own
-        if public[row]
-    )
-    words = sorted(word for word, count in counts.items() if count >= 5 and recipe.word_scale)
-    terms = [*examples.word_terms, *recipe.products]
-
-    scores, with_model = fit(
-        examples, [*terms, *MODEL_TERMS, *recipe.model_products], words, recipe.word_scale
-    )
-    scores[examples.rows[~model_allows(language, examples.columns)]] = -np.inf
-    scores[examples.rows[same_words(examples.columns) & ~examples.ruled_out]] = 99
-    bar = np.quantile(scores[same], 1 - recall - recipe.spare_recall, method="lower")
-    false_merges = (scores[different] >= bar).mean()
-    place_bar(with_model, bar, scores, examples, "model")
-
-    # Words alone miss more of what differs in real traffic, so they get fewer false merges.
-    scores, words_alone = fit(examples, terms, words, recipe.word_scale)
-    scores[examples.rows[~words_suffice(examples.columns)]] = -np.inf
-    place_bar(
-        words_alone,
-        np.quantile(scores[different], 1 - 0.75 * false_merges, method="higher"),
-        scores,
-        examples,
-        "words",
-    )
-    return {"words": words_alone, "model": with_model}
-
-
-def place_bar(fitted, bar, scores, examples, kind):
-    fitted["bias"] = round(float(fitted["bias"] - bar), 4)
-    for name in dict.fromkeys(examples.source):
-        merged, truth = scores[examples.source == name] >= bar, examples.truth[examples.source == name]
-        print(f"{kind} {name:10} recall {merged[truth].mean():.3f}, false merges {merged[~truth].mean():.1%}")
+    pairs = labelled_pairs(language, recipe)
+    examples = Examples(language, pairs)
+    model = fit_model(language, recipe, pairs, examples)
+    if language == "en":
+        examples = Examples(language, [*(p for p in pairs if p["source"] != "paws"), *neighbouring_queries()])
+    return {"words": vars(fit_words(language, examples, model)), "model": vars(model)}
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 """Turns text into unit vectors."""
 
-from goldlist.embedding.embedder import ENGLISH, MULTILINGUAL, Embedder, Vectors, load_embedder, unit
+from goldlist.embedding.embedder import ENGLISH, MULTILINGUAL, PAIRS, Embedder, Vectors, load_embedder, unit
 
-__all__ = ["ENGLISH", "MULTILINGUAL", "Embedder", "Vectors", "load_embedder", "unit"]
+__all__ = ["ENGLISH", "MULTILINGUAL", "PAIRS", "Embedder", "Vectors", "load_embedder", "unit"]

@@ -48,12 +48,12 @@ def threads() -> int:
 class BertEncoder:
     """Batches hold texts of one length, so there is no padding, and each runs on one core."""
 
-    def __init__(self, files: ModelFiles) -> None:
+    def __init__(self, files: ModelFiles, layers: int | None = None) -> None:
+        """With `layers`, the vector is the mean of the states after that many."""
         self._vocabulary = load_vocabulary(files.name)
-        self._mean = _pooling(files) == ["mean"]
-        self._session = bert_session(
-            files.path("model.safetensors"), self._vocabulary.weights, files.settings("config.json")
-        )
+        self._mean = bool(layers) or _pooling(files) == ["mean"]
+        config = files.settings("config.json") | ({"num_hidden_layers": layers} if layers else {})
+        self._session = bert_session(files.path("model.safetensors"), self._vocabulary.weights, config)
 
     def __call__(self, texts: list[str]) -> NDArray[np.float32]:
         return self.run(self._vocabulary.model_input(texts))

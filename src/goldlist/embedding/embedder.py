@@ -17,6 +17,9 @@ from goldlist.text.safety import encodable
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+PAIRS = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+"""Gives one vector for two texts that `</s></s>` joins, after each has attended to the other."""
+_PAIR_LAYERS = 9  # the last three keep little but relevance
 
 Vectors = NDArray[np.float32]
 
@@ -93,6 +96,8 @@ def _encoder(name: str, identity: str) -> Callable[[list[str]], Vectors]:
     files = ModelFiles(name)
     if files.folder:
         load_vocabulary.cache_clear()
+    if name == PAIRS:
+        return bert.BertEncoder(files, _PAIR_LAYERS)
     if bert.can_run(files) and not general.has_gpu():
         return bert.BertEncoder(files)
     return general.GeneralEncoder(files)

@@ -14,6 +14,7 @@ from goldlist.text.safety import encodable
 
 Weights = dict[str, NDArray[Any]]
 
+_POSITIONS = "embeddings.position_embeddings.weight"
 _TYPES = {"F32": "<f4", "F16": "<f2"}
 
 
@@ -25,12 +26,15 @@ class Vocabulary:
         if not (tokenizer and weights):
             raise files.unavailable(FileNotFoundError("it has no tokenizer.json or no model.safetensors"))
         self.weights = map_weights(weights)
+        roberta = "roberta" in files.settings("config.json").get("model_type", "")
+        if roberta:  # only the cross-encoder, whose positions start at 2
+            self.weights[_POSITIONS] = self.weights[_POSITIONS][2:]
         self._table = self.weights["embeddings.word_embeddings.weight"]
         self.size: int = self._table.shape[0]
         self.width: int = self._table.shape[1]
-        settings = files.settings("sentence_bert_config.json")
+        settings = {} if roberta else files.settings("sentence_bert_config.json")
         self._lower = bool(settings.get("do_lower_case"))
-        positions = len(self.weights["embeddings.position_embeddings.weight"])
+        positions = len(self.weights[_POSITIONS])
         limit = settings.get("max_seq_length") or files.settings("tokenizer_config.json").get(
             "model_max_length"
         )
@@ -85,5 +89,5 @@ def map_weights(path: Path) -> Weights:
         if tensor.get("dtype") in _TYPES:
             first, last = tensor["data_offsets"]
             values = data[start + first : start + last].view(_TYPES[tensor["dtype"]])
-            weights[name.removeprefix("bert.")] = values.reshape(tensor["shape"])
+            weights[name.removeprefix("bert.").removeprefix("roberta.")] = values.reshape(tensor["shape"])
     return weights

@@ -60,7 +60,7 @@ def dedup(
     With `against`, a row goes when that file asks its question: a check for leaks into training data or
     prompts. The check fails if there is a leak and no `out` to write the clean rows to.
     `questions_only` ignores answers, `exact` merges only repeats of the same text, and `thorough` has the
-    embedding model check the pairs of a large file too. It needs no workspace.
+    model check every candidate pair of a large file. It needs no workspace.
     """
     file, out, removed, against = (
         Path(file),
@@ -142,6 +142,7 @@ def _search(
         [part.questions[row] for part, rows in parts for row in rows],
         settings,
         details=[part.details[row] for part, rows in parts for row in rows],
+        ranks=None if other else [sheet.ranks[row] for row in ours],
         settled=len(theirs),
         only_settled=other is not None,
     )
@@ -176,9 +177,9 @@ def _notes(sheet: Sheet, search: Search) -> list[str]:
         notes.append(
             f"Checked only for repeats, being neither English nor Chinese: {search.other_languages:,}."
         )
-    if not search.thorough:
+    if search.share < 1:
         notes.append(
-            "In a file this large, only questions that add, drop or move words are merged. "
-            "--thorough also finds those that use other words, and takes several times as long."
+            "In a file this large, the model checks only the likeliest paraphrases. "
+            "--thorough finds more of them, and takes several times as long."
         )
     return notes

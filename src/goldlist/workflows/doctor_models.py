@@ -117,13 +117,14 @@ def check_local_models(findings: Findings, config: Config, languages: set[str]) 
 
 def _local_models(config: Config, languages: set[str]) -> dict[str, list[str]]:
     """What each one is needed for."""
-    from goldlist.curation.dedup.verify import MODELS
-    from goldlist.embedding import load_embedder
+    from goldlist.curation.dedup.verify import MODELS, READ_TOGETHER
+    from goldlist.embedding import PAIRS, load_embedder
     from goldlist.local import generator, nli, ranker, reader
 
     wanted = [(load_embedder(config.embedding.model, languages).name, "embeddings")]
     if config.dedup.match == "meaning":
         wanted += [(model, "duplicates") for code, model in MODELS.items() if code in languages]
+        wanted += [(PAIRS, "duplicates")] if READ_TOGETHER & languages else []
     if config.logs.files and config.logs.redact and config.logs.name_model:
         wanted.append((config.logs.name_model, "redaction"))
     if config.retrieval.rerank:

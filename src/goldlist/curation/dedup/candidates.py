@@ -4,7 +4,6 @@ Two questions that ask the same nearly always share one of their few rarest word
 dealt into cells by those words, and their sketches are compared only inside a cell.
 """
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -28,10 +27,13 @@ class Reach(NamedTuple):
     """Under how many of its words a text is filed."""
     least: float
     """The similarity of sketches below which texts are no neighbours."""
+    least_further: float
+    """The same, for all but the nearest."""
 
-
-WIDE, NARROW = Reach(4, 0.55), Reach(3, 0.85)
-"""For pairs that the model will check, and for those that words alone decide."""
+    @classmethod
+    def of(cls, share: float) -> "Reach":
+        """The smaller the share of the texts that the model can read, the fewer long shots."""
+        return cls(3 + (share > 0.5), 0.55 + 0.21 * (1 - share), 0.55 + 0.33 * (1 - share))
 
 
 def neighbours(
@@ -41,10 +43,10 @@ def neighbours(
     reach: Reach,
     first: int = 0,
     before: int | None = None,
-) -> dict[int, list[int]]:
-    """For each list of words from `first` on, the nearest earlier ones with its context and numbers.
+) -> list[tuple[int, int]]:
+    """Each list of words from `first` on, paired with the nearest earlier ones of its context and numbers.
 
-    They come nearest first. With `before`, all lie below that position.
+    With `before`, all of those lie below that position.
     """
     lexicon = Lexicon(model, chain.from_iterable(texts), SKETCH_WIDTH)
     words, starts = lexicon.look_up(texts)
@@ -63,15 +65,13 @@ def neighbours(
         for rows in _bounded(cell, sketches)
     ]
     if not found:
-        return {}
+        return []
     later, earlier, similarity = map(np.concatenate, zip(*found, strict=True))
     _, once = np.unique(later * len(texts) + earlier, return_index=True)
     order = once[np.lexsort((-similarity[once].round(4), later[once]))]
-    order = order[_place_in_run(later[order]) < _NEIGHBOURS]
-    nearest = defaultdict(list)
-    for row, other in zip(later[order].tolist(), earlier[order].tolist(), strict=True):
-        nearest[row].append(other)
-    return nearest
+    places = _place_in_run(later[order])
+    order = order[(places == 0) | ((places < _NEIGHBOURS) & (similarity[order] >= reach.least_further))]
+    return list(zip(later[order].tolist(), earlier[order].tolist(), strict=True))
 
 
 def close_pairs(

@@ -1,29 +1,39 @@
 """Decides which texts stay. Each that goes was verified against the very one that stays."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from goldlist import progress
 from goldlist.config.dedup import DedupSettings
 from goldlist.curation.dedup.agreement import Details, relate
+from goldlist.curation.dedup.budget import model_share
 from goldlist.curation.dedup.question import same_text, split
 from goldlist.parallel import connected, spread
 from goldlist.text import language
 
+if TYPE_CHECKING:
+    from goldlist.curation.dedup.verify import Verifier
+
+T = TypeVar("T")
 R = TypeVar("R")
+RowPair = tuple[int, int]
 
 _NO_DETAILS = Details()
 _MAX_WORDS = 300
-_CHUNK = 10_000
+_CHUNK = 4000
+_FIRST_SHARE = 0.95
 _MAX_VARIANTS = 50
+_CENTRAL = 5
 
 
 class Duplicate(NamedTuple):
     of: int
-    """The position of the earlier text."""
+    """The position of the text that stays."""
     similarity: float
     conflict: bool = False
     """The question is the same, but the expected responses are not."""
@@ -45,6 +55,9 @@ class Search:
 
     The first `settled` texts are kept unchecked. With `only_settled`, the rest are compared with those
     and not with each other. `keep_conflicts` says whether a conflicting text stays, for later ones to match.
+
+    Of two duplicates the earlier stays. Given `ranks`, the lower rank does; then the one that has more
+    duplicates, since it can stand for those that are not each other's; and then the earlier.
     """
 
     def __init__(
@@ -53,6 +66,7 @@ class Search:
         settings: DedupSettings,
         *,
         details: Sequence[Details] | None = None,
+        ranks: Sequence[int] | None = None,
         cache: Path | None = None,
         settled: int = 0,
         only_settled: bool = False,
@@ -65,8 +79,11 @@ class Search:
         """Rows with the same text, under the first of them. That row stands for them all in the search."""
         self._first_of: dict[int, int] = {}
         self._verified: dict[int, dict[int, float]] = defaultdict(dict)
-        self.thorough = True
-        """False when there were too many texts for the model to check their pairs."""
+        """The similarity of each pair that asks the same, under both of its rows."""
+        self._ranks = ranks
+        self._centrality: Counter[int] = Counter()
+        self.share = 1.0
+        """The share of the distinct texts that the model may read."""
         self.other_languages = 0
         """Texts that were only checked for repeats, since the checks do not know their language."""
 
@@ -74,14 +91,14 @@ class Search:
         originals = self._group_repeats()
         found: list[Duplicate | None] = [None] * len(self._texts)
         new = sum(row >= self._settled for row in originals)
-        self.thorough = new <= self._settings.thorough_up_to or self._settings.match == "text"
         by_language = defaultdict(list)
         if self._settings.match == "meaning" and new:
+            self.share = model_share(new, self._settings.thorough_up_to)
             for row, code in self._each(language, originals):
                 by_language[code].append(row)
         for code, rows in by_language.items():
             self._verify_paraphrases(code, rows)
-        for row, duplicate in self._decide([*self._repeats, *self._verified]).items():
+        for row, duplicate in self._decide({*self._repeats, *self._verified}).items():
             found[row] = duplicate
         return found
 
@@ -98,61 +115,75 @@ class Search:
         return list(first_rows.values())
 
     def _verify_paraphrases(self, code: str, rows: list[int]) -> None:
-        """In rounds: each row that still stays is tried against its next neighbour."""
-        from goldlist.curation.dedup.verify import MODELS, verify
+        """First the neighbours, and then, in rounds, the rows that stay for them."""
+        from goldlist.curation.dedup.verify import MODELS, Verifier
 
         if code not in MODELS:
             self.other_languages += len(rows)
             return
-        nearest = self._neighbours(MODELS[code], rows)
-        tried: set[tuple[int, int]] = set()
-        # Workers write nothing, and SQLite is not safe on a shared disk.
-        check = partial(verify, code, thorough=self.thorough, cache=None if connected() else self._cache)
+        near, verifier = self._neighbours(MODELS[code], rows), Verifier(code, self._cache)
+        budget = self.share * sum(row >= self._settled for row in rows) if self.share < 1 else math.inf
         with progress.task("Comparing questions") as advance:
-            while pairs := list(self._next_pairs(nearest, tried)):
+            self._verify(near, verifier, _FIRST_SHARE * budget, advance)
+            self._centrality.update({row: len(self._verified[row]) for row in rows if row in self._verified})
+            tried = set(near)
+            while pairs := sorted(self._between_keepers(near) - tried):
                 tried.update(pairs)
-                chunks = [pairs[start : start + _CHUNK] for start in range(0, len(pairs), _CHUNK)]
-                texts = ([(self._texts[one], self._texts[other]) for one, other in chunk] for chunk in chunks)
-                for chunk, alike in zip(chunks, spread(check, texts), strict=True):
-                    for n, similarity in alike.items():
-                        if similarity >= self._settings.min_similarity:
-                            self._verified[chunk[n][0]][chunk[n][1]] = similarity
-                    advance(len(chunk))
+                self._verify(pairs, verifier, budget - len(verifier.read), advance)
 
-    def _neighbours(self, model: str, rows: list[int]) -> dict[int, list[int]]:
-        from goldlist.curation.dedup.candidates import NARROW, WIDE, neighbours
+    def _verify(self, pairs: list[RowPair], verifier: "Verifier", limit: float, advance: progress.Advance) -> None:
+        """Chunks are dealt like cards, so that each deserves the same part of the `limit`."""
+        from goldlist.curation.dedup.verify import word_features
+
+        count = math.ceil(len(pairs) / _CHUNK)
+        chunks = [pairs[start::count] for start in range(count)]
+        texts = [[(self._texts[one], self._texts[other]) for one, other in chunk] for chunk in chunks]
+        descriptions = _ahead(partial(word_features, verifier.language), texts)
+        for chunk, own, described in zip(chunks, texts, descriptions, strict=True):
+            for n, similarity in verifier.verify(own, described, limit / count).items():
+                if similarity >= self._settings.min_similarity:
+                    one, other = chunk[n]
+                    self._verified[one][other] = self._verified[other][one] = similarity
+            advance(len(chunk))
+
+    def _neighbours(self, model: str, rows: list[int]) -> list[RowPair]:
+        from goldlist.curation.dedup.candidates import Reach, neighbours
 
         with progress.task("Finding similar questions"):
             words = dict(self._each(split, rows))
             rows = [row for row in rows if 0 < len(words[row]) <= _MAX_WORDS]
             first = sum(row < self._settled for row in rows)
             if len(rows) < 2 or first == len(rows):
-                return {}
+                return []
             histories = [self._details[row].history for row in rows]
-            reach = WIDE if self.thorough else NARROW
+            reach = Reach.of(self.share)
             before = first if self._only_settled else None
             found = neighbours(model, [words[row] for row in rows], histories, reach, first, before)
-        return {rows[row]: [rows[other] for other in others] for row, others in found.items()}
+        return [(rows[row], rows[other]) for row, other in found]
 
-    def _next_pairs(
-        self, nearest: dict[int, list[int]], tried: set[tuple[int, int]]
-    ) -> Iterator[tuple[int, int]]:
-        """A neighbour that was removed gives way to the row that stayed for it."""
-        fates = self._decide([row for row in nearest if row in self._verified])
-        keepers = {
-            row: self._first_of.get(fate.of, fate.of) for row, fate in fates.items() if not fate.conflict
-        }
-        for row, others in nearest.items():
-            if row not in keepers:
-                for other in others:
-                    if (pair := (row, keepers.get(other, other))) not in tried:
-                        yield pair
-                        break
+    def _between_keepers(self, near: list[RowPair]) -> set[RowPair]:
+        """The same pairs, with each row that was removed replaced by the one that stayed for it."""
+        fates = self._decide(self._verified).items()
+        keepers = {row: self._first_of.get(fate.of, fate.of) for row, fate in fates if not fate.conflict}
+        pairs = set()
+        for one, other in near:
+            gone = (one in keepers) + (other in keepers)
+            if gone == 1 or (gone == 2 and other in self._verified.get(one, ())):
+                earlier, later = sorted((keepers.get(one, one), keepers.get(other, other)))
+                if later > earlier and later >= self._settled:
+                    pairs.add((later, earlier))
+        return pairs
 
-    def _decide(self, originals: list[int]) -> dict[int, Duplicate]:
-        """Go through these texts' rows in order, matching each with those that have stayed."""
-        involved = {*originals, *(other for row in originals for other in self._verified.get(row, ()))}
-        rows = sorted((row, first) for first in involved for row in self._repeats.get(first, (first,)))
+    def _precedence(self, row: int, first: int) -> tuple[int, int, int]:
+        """Centrality has a ceiling, so that in a large group of duplicates the first stays."""
+        if self._ranks is None:
+            return 0, 0, row
+        return self._ranks[row], -min(self._centrality[first], _CENTRAL), row
+
+    def _decide(self, originals: Iterable[int]) -> dict[int, Duplicate]:
+        """Go through these texts' rows by precedence, matching each with those that have stayed."""
+        rows = [(row, first) for first in originals for row in self._repeats.get(first, (first,))]
+        rows.sort(key=lambda pair: self._precedence(*pair))
         kept: dict[int, dict[Details, int]] = defaultdict(dict)
         fates = {}
         for row, first in rows:
@@ -166,7 +197,8 @@ class Search:
 
     def _match(self, row: int, first: int, kept: dict[int, dict[Details, int]]) -> Duplicate | None:
         details, conflict = self._details[row], None
-        for text, similarity in [(first, 1.0), *self._verified.get(first, {}).items()]:
+        alike = sorted(self._verified.get(first, {}).items(), key=lambda item: (-item[1], item[0]))
+        for text, similarity in [(first, 1.0), *alike]:
             variants = kept.get(text, {})
             if details in variants:
                 return Duplicate(variants[details], similarity)
@@ -177,3 +209,12 @@ class Search:
                 if relation == "conflict":
                     conflict = conflict or Duplicate(other, similarity, conflict=True)
         return conflict
+
+
+def _ahead(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+    """A map that works on while the caller runs the model, which leaves the interpreter free."""
+    if connected() or len(items) < 2:
+        yield from spread(function, items)
+        return
+    with ThreadPoolExecutor(1) as pool:
+        yield from pool.map(function, items)

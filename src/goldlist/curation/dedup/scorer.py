@@ -22,6 +22,8 @@ class Scorer:
     """By feature; `a*b` is the product of two."""
     words: dict[str, float]
     """What it counts that one question has this word and the other has not."""
+    together: list[float]
+    """For each component of the cross-encoder's vector."""
 
     def margin(self, columns: Columns, differing: Sequence[Sequence[str]]) -> Vectors:
         """In log odds, how far each pair is above the bar for a duplicate."""
@@ -30,6 +32,8 @@ class Scorer:
             total += weight * term(columns, name)
         if self.words:
             total += [sum(self.words.get(word, 0) for word in words) for words in differing]
+        if self.together:
+            total += (columns["together"] * np.array(self.together)).sum(axis=1)
         return total
 
 
@@ -39,5 +43,5 @@ def term(columns: Columns, name: str) -> Vectors:
 
 @cache
 def load_scorer(language: str, kind: str) -> Scorer:
-    """`kind` is `words`, or `model` for the scorer that also sees the embedding model's view of a pair."""
+    """`kind` is `model`, which sees the models' view of a pair, or `words`, which predicts its verdict."""
     return Scorer(**json.loads(FILE.read_text(encoding="utf-8"))[language][kind])

@@ -1,6 +1,6 @@
-"""Decides whether two questions ask the same: by rules, then by their words, then by the embedding model."""
+"""Decides whether two questions ask the same: by rules, then by their words, then by the models."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,18 +8,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goldlist.curation.dedup import features
-from goldlist.curation.dedup.candidates import NARROW
+from goldlist.curation.dedup.budget import affordable
 from goldlist.curation.dedup.question import parse, without_courtesies
 from goldlist.curation.dedup.rules import roles_swapped, words_differ
 from goldlist.curation.dedup.scorer import Columns, load_scorer
-from goldlist.embedding import ENGLISH, MULTILINGUAL, Vectors, load_embedder, unit
+from goldlist.embedding import ENGLISH, MULTILINGUAL, PAIRS, Vectors, load_embedder, unit
 
 MODELS = {"en": ENGLISH, "zh": MULTILINGUAL}
 """The languages that the checks know, and the model that each one's scorers were fitted with."""
+READ_TOGETHER = frozenset(["zh"])
+"""The languages whose pairs the cross-encoder also reads. In English it adds too little."""
 
 _MIN_SIMILARITY = {"en": 0.8, "zh": 0.75}
 _MIN_SYNONYM_SIMILARITY = 0.7
-_HOPELESS = -4.0
+_MIN_UNCHECKED_SKETCH = 0.85
+_HOPELESS = -7.0
 
 TextPair = tuple[str, str]
 Mask = NDArray[np.bool_]
@@ -33,26 +36,48 @@ class Described(NamedTuple):
     differing: list[list[str]]
 
 
-def verify(
-    language: str, pairs: Sequence[TextPair], *, thorough: bool, cache: Path | None = None
-) -> dict[int, float]:
-    """The position and similarity of each pair that asks the same. No verdict depends on another pair.
+class Verifier:
+    """A pair gets the models' verdict or, past the budget, that of its words. Neither depends on others."""
 
-    Unless it is `thorough`, the model does not run, and only pairs with nearly the same words can pass.
-    """
-    positions, columns, differing = word_features(language, pairs, nearly_same=not thorough)
-    margins, similarity = load_scorer(language, "words").margin(columns, differing), columns["sketch"]
-    if not thorough:
-        margins[~words_suffice(columns)] = -np.inf
-    elif len(possible := np.flatnonzero(margins > _HOPELESS)):
-        positions, differing = [positions[n] for n in possible], [differing[n] for n in possible]
-        seen = model_features(language, [pairs[position] for position in positions], cache)
-        known = {name: column[possible] for name, column in columns.items()} | seen
-        margins = load_scorer(language, "model").margin(known, differing)
-        margins[~model_allows(language, known)] = -np.inf
-        similarity, columns = seen["similarity"], known
-    margins[same_words(columns)] = np.inf
-    return {positions[n]: min(1.0, round(float(similarity[n]), 4)) for n in np.flatnonzero(margins >= 0)}
+    def __init__(self, language: str, cache: Path | None = None) -> None:
+        self.language, self._cache = language, cache
+        self._embedder = load_embedder(MODELS[language], [language], cache)
+        self._vectors: dict[str, Vectors] = {}
+        self.read: set[str] = set()
+        """The questions that the model has read."""
+
+    def verify(self, pairs: Sequence[TextPair], described: Described, limit: float) -> dict[int, float]:
+        """The position and similarity of each pair that asks the same.
+
+        The model reads at most `limit` more questions: those of the pairs whose verdict it is likeliest to change.
+        """
+        positions, columns, differing = described
+        expected = load_scorer(self.language, "words").margin(columns, differing)
+        certain, similarity = same_words(columns), columns["sketch"].copy()
+        alike = words_suffice(columns) & (expected >= 0)
+        order = np.argsort(np.where(alike, expected, -expected), kind="stable")
+        order = order[((expected > _HOPELESS) & ~certain)[order]]
+        chosen = order[affordable([pairs[positions[n]] for n in order], self.read, limit)]
+        if len(chosen):
+            known = {name: column[chosen] for name, column in columns.items()}
+            known |= self.model_features([pairs[positions[n]] for n in chosen])
+            margins = load_scorer(self.language, "model").margin(known, [differing[n] for n in chosen])
+            alike[chosen] = model_allows(self.language, known) & (margins >= 0)
+            similarity[chosen] = known["similarity"]
+        return {positions[n]: min(1.0, round(float(similarity[n]), 4)) for n in np.flatnonzero(alike | certain)}
+
+    def model_features(self, pairs: Sequence[TextPair]) -> dict[str, Vectors]:
+        self.read.update(text for pair in pairs for text in pair)
+        found = _embedding_features(pairs, self._encode)
+        if self.language in READ_TOGETHER:
+            joined = ["</s></s>".join(sorted(map(without_courtesies, pair))) for pair in pairs]
+            found["together"] = load_embedder(PAIRS, [self.language], self._cache).encode(joined)
+        return found
+
+    def _encode(self, texts: list[str]) -> Vectors:
+        new = [text for text in dict.fromkeys(texts) if text not in self._vectors]
+        self._vectors.update(zip(new, self._embedder.encode(new), strict=True))
+        return np.array([self._vectors[text] for text in texts])
 
 
 def same_words(columns: Columns) -> Mask:
@@ -65,7 +90,7 @@ def words_suffice(columns: Columns) -> Mask:
     doubts = (
         columns["both_lacking"] + columns["name_gap_high"] + columns["other_kind"] + columns["one_is_open"]
     )
-    return np.asarray((doubts == 0) & (columns["few_lacking"] > 0) & (columns["sketch"] >= NARROW.least))
+    return np.asarray((doubts == 0) & (columns["few_lacking"] > 0) & (columns["sketch"] >= _MIN_UNCHECKED_SKETCH))
 
 
 def model_allows(language: str, columns: Columns) -> Mask:
@@ -75,13 +100,11 @@ def model_allows(language: str, columns: Columns) -> Mask:
     return (columns["similarity"] >= _MIN_SIMILARITY[language]) & ~changed
 
 
-def word_features(language: str, pairs: Sequence[TextPair], *, nearly_same: bool = False) -> Described:
-    """Apply the rules to the pairs, and describe those that pass. `nearly_same` stops any replaced word."""
+def word_features(language: str, pairs: Sequence[TextPair]) -> Described:
+    """Apply the rules to the pairs, and describe those that pass."""
     alike = {}
     for position, texts in enumerate(pairs):
         one, other = map(parse, sorted(texts))
-        if nearly_same and features.lacking(one, other) and features.lacking(other, one):
-            continue
         if one.words and other.words and not words_differ(one, other):
             pair = features.align(one, other)
             if not roles_swapped(one.stems, pair.other.stems, pair.runs):
@@ -101,7 +124,7 @@ def describe(language: str, alike: Mapping[int, features.Pair]) -> Described:
     )
 
 
-def model_features(language: str, pairs: Sequence[TextPair], cache: Path | None = None) -> dict[str, Vectors]:
+def _embedding_features(pairs: Sequence[TextPair], encode: Callable[[list[str]], Vectors]) -> dict[str, Vectors]:
     """How alike the model finds each pair, and how much of the difference one word accounts for.
 
     A difference that points along one word is a change of subject. One that does not is mostly phrasing.
@@ -113,8 +136,7 @@ def model_features(language: str, pairs: Sequence[TextPair], cache: Path | None 
         for side, question in enumerate(questions)
         for word in features.lacking_words(question, questions[side ^ 1])
     ]
-    embedder = load_embedder(MODELS[language], [language], cache)
-    vectors = embedder.encode([*map(without_courtesies, texts), *(word for _, word in own)])
+    vectors = encode([*map(without_courtesies, texts), *(word for _, word in own)])
     ones, others = vectors[: len(texts) : 2], vectors[1 : len(texts) : 2]
     similarity = np.einsum("ij,ij->i", ones, others)
     sides = np.array([side for side, _ in own], np.int64)
