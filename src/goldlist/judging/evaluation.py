@@ -10,9 +10,9 @@ from goldlist.judging.checks import Checks
 from goldlist.judging.metrics import METRICS, SPAN_METRICS
 from goldlist.judging.plan import plan_metrics
 from goldlist.judging.protocols import Item, Verdicts
-from goldlist.judging.rubrics import Rubric
+from goldlist.judging.rubrics import Rubric, rubric_hashes
 from goldlist.judging.scoring import Sheet, add_overall, score
-from goldlist.records.base import Usage, digest
+from goldlist.records.base import Usage
 from goldlist.records.case import Case
 from goldlist.records.run import Attempt, Result
 
@@ -30,9 +30,7 @@ class Evaluator:
         self.metrics = self._plan.metrics
         used = [STANDARD, *rubrics] if STANDARD in settings.rubrics else list(rubrics)
         self.name = f"{bench.name} ({', '.join(used)})" if rubrics else bench.name
-        self.rubric_hashes = {
-            f"rubrics/{name}.toml": digest(rubric.model_dump(), 12) for name, rubric in rubrics.items()
-        }
+        self.rubric_hashes = rubric_hashes(rubrics)
 
     @property
     def thresholds(self) -> dict[str, float]:

@@ -1,6 +1,7 @@
 """Rubrics: files that name metrics and their levels. Each takes one request a case."""
 
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
@@ -9,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from goldlist.errors import InputError, explain
 from goldlist.judging.protocols import Item
 from goldlist.llm import Prompts
-from goldlist.records.base import Record
+from goldlist.records.base import Record, digest
 from goldlist.tables import decode
 
 M = TypeVar("M", bound=BaseModel)
@@ -47,6 +48,11 @@ def load_rubric(prompts: Prompts, name: str) -> Rubric:
     if not name.endswith(".toml"):
         return read_toml(prompts, f"rubrics/{name}.toml", Rubric)
     return _parse(decode(Path(name).read_bytes(), name), name, Rubric)
+
+
+def rubric_hashes(rubrics: Mapping[str, Rubric]) -> dict[str, str]:
+    """As a run records them: by content, so that a comment or a file's place does not count."""
+    return {f"rubrics/{name}.toml": digest(rubric.model_dump(), 12) for name, rubric in rubrics.items()}
 
 
 def read_toml(prompts: Prompts, name: str, model: type[M]) -> M:

@@ -2,12 +2,13 @@
 
 import html
 import json
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
 from goldlist.errors import InputError
 from goldlist.text import fold
+from goldlist.text.safety import strings_in
 from goldlist.workspace.files import write_text
 
 _SHORTEST = 6
@@ -31,7 +32,7 @@ class Traces:
 
     def found_in(self, value: Any) -> bool:
         """Whether a string, or any string inside a JSON value, holds one of the texts."""
-        return any(text in said for said in map(fold, strings(value)) for text in self.texts)
+        return any(text in said for said in map(fold, strings_in(value)) for text in self.texts)
 
     def names(self, row: Any) -> bool:
         """Whether a JSON row is about one of the cases."""
@@ -68,14 +69,6 @@ class Traces:
         if path.suffix == ".jsonl":
             return any(self.found_in(parsed(line)) for line in text.split("\n"))
         return self.found_in([parsed(text), html.unescape(text), text.replace('""', '"')])
-
-
-def strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from strings(part)
 
 
 def parsed(text: str) -> Any:

@@ -78,7 +78,7 @@ class Auditor:
     async def start(cls, session: Session, cases: Sequence[Case], *, name_topics: bool = False) -> "Auditor":
         """Reads the log, and once proposes scenarios, unless the settings or the cases name their own."""
         session.query_languages |= {case.language for case in cases}
-        path, named = session.workspace.root / "data" / "scenarios.json", session.config.coverage.scenarios
+        path, named = session.workspace.scenarios, session.config.coverage.scenarios
         survey = _survey(session, name_topics)
         remarks: list[str] = []
         if not survey and not path.exists():

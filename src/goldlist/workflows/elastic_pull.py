@@ -18,7 +18,7 @@ from goldlist.judging.checks import Checks
 from goldlist.judging.evaluation import Evaluator
 from goldlist.judging.masking import Masker
 from goldlist.judging.protocols import Item, Verdicts
-from goldlist.judging.rubrics import Rubric, load_rubric
+from goldlist.judging.rubrics import load_rubric, rubric_hashes
 from goldlist.records.base import Usage, digest
 from goldlist.records.case import Case
 from goldlist.records.run import Context, Reply, Run
@@ -63,10 +63,6 @@ async def elastic_pull(workspace: Workspace, execution: str) -> RunSummary:
     summary.status = summary.status if reached == len(cases) else "incomplete"
     summary.next = f"goldlist {'compare' if workspace.baseline.is_dir() else 'promote'} {summary.id}"
     return summary
-
-
-def rubric_hash(rubric: Rubric) -> dict[str, str]:
-    return {f"rubrics/{RUBRIC}.toml": digest(rubric.model_dump(), 12)}
 
 
 def _execution(kibana: Kibana, name: str) -> Execution:
@@ -145,7 +141,7 @@ async def _store(
     constants = recorded.constants
     async with Session(workspace) as session:
         rubric = load_rubric(session.prompts, RUBRIC)
-        if not rubric_hash(rubric).items() <= constants.prompt_hashes.items():
+        if not rubric_hashes({RUBRIC: rubric}).items() <= constants.prompt_hashes.items():
             raise InputError(
                 f"The {RUBRIC} rubric has changed since the workflow was written. Put back "
                 f"prompts/rubrics/{RUBRIC}.toml as it was, then: goldlist elastic pull {execution.id}"

@@ -12,7 +12,7 @@ from goldlist.elastic.workflow import Constants, Evaluation, Prompt, write_workf
 from goldlist.errors import InputError
 from goldlist.judging.llm_judge import rubric_instructions
 from goldlist.judging.protocols import Item
-from goldlist.judging.rubrics import Rubric, load_rubric
+from goldlist.judging.rubrics import Rubric, load_rubric, rubric_hashes
 from goldlist.judging.schemas import rubric_schema
 from goldlist.judging.targets.reference import Answer
 from goldlist.llm import Prompts
@@ -20,7 +20,7 @@ from goldlist.records.base import Summary, digest
 from goldlist.records.case import Case
 from goldlist.records.run import Reply
 from goldlist.releases import Selection, select_cases
-from goldlist.workflows.elastic_pull import RUBRIC, elastic_pull, rubric_hash
+from goldlist.workflows.elastic_pull import RUBRIC, elastic_pull
 from goldlist.workflows.elastic_push import case_rows, kind_of, push_knowledge, require_whole
 from goldlist.workflows.elastic_target import target_name
 from goldlist.workflows.run_scoring import RunSummary
@@ -126,7 +126,7 @@ def _evaluation(workspace: Workspace, selection: Selection, knowledge: Searchabl
         results_index=index_name(settings, "executions"),
         text_field=knowledge.text,
         doc_field=knowledge.doc,
-        prompt_hashes=prompts.hashes | rubric_hash(rubric),
+        prompt_hashes=prompts.hashes | rubric_hashes({RUBRIC: rubric}),
         scores={kind_of(case): _scores(rubric, case) for case in selection.cases},
     )
     name, cases_index = f"{settings.prefix} {selection.version}", index_name(settings, "cases")

@@ -16,10 +16,11 @@ from goldlist.records.base import Summary
 from goldlist.records.case import Case
 from goldlist.records.decision import Decision, Tombstone
 from goldlist.records.run import Result
-from goldlist.releases.erasure import Traces, strings
+from goldlist.releases.erasure import Traces
 from goldlist.releases.store import erase_cases, read_lines, versions
 from goldlist.review.argilla import Argilla, server_url
 from goldlist.text import fold
+from goldlist.text.safety import strings_in
 from goldlist.workflows.elastic_push import erase_pushed
 from goldlist.workflows.release import require_known, required_reason
 from goldlist.workflows.review import some
@@ -112,7 +113,7 @@ def _gather(workspace: Workspace, ids: Collection[str]) -> Traces:
         own += _words(result.case) if result.case and result.id in ids else []
     for decision in decisions:
         if decision.case in ids:
-            own += strings(
+            own += strings_in(
                 [edit[name] for edit in (decision.before, decision.after) for name in _WORDS & set(edit)]
             )
     asked = [case.question for case in cases if case.id in ids]
@@ -124,7 +125,7 @@ def _words(case: Case) -> list[str]:
     said = [case.question, case.answer, *case.alternatives, *case.criteria]
     said += [turn.content for turn in case.history]
     said += [incident.bad_answer, incident.comment] if incident else []
-    return list(strings([*said, *(call.arguments for call in case.tool_calls)]))
+    return list(strings_in([*said, *(call.arguments for call in case.tool_calls)]))
 
 
 def _runs(workspace: Workspace) -> list[Path]:
@@ -148,7 +149,7 @@ def _erase_from_runs(workspace: Workspace, traces: Traces, erased: Counter[str])
 
 def _erase_examples(workspace: Workspace, traces: Traces) -> int:
     """Proposed scenarios are defined by questions from the log."""
-    if not (path := workspace.root / "data" / "scenarios.json").exists():
+    if not (path := workspace.scenarios).exists():
         return 0
     proposal, erased = read_record(path, Proposal), 0
     for scenario in proposal.scenarios:

@@ -28,6 +28,7 @@ class Workspace:
         self.rejected = self.root / "data" / "rejected.jsonl"
         self.purged = self.root / "data" / "purged.jsonl"
         self.documents = self.root / "data" / "documents.jsonl"
+        self.scenarios = self.root / "data" / "scenarios.json"
         self.releases = self.root / "data" / "releases"
         self.baseline = self.root / "data" / "baseline"
         self.runs = self.root / "data" / "runs"

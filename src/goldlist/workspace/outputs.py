@@ -26,7 +26,7 @@ def _is_own(place: Path, workspace: Workspace) -> bool:
     own = [workspace.root / name for name in (CONFIG_NAME, ".gitignore", ".gitattributes", ".goldlist")]
     own += [workspace.guidelines, workspace.decisions, workspace.pool, workspace.rejected, workspace.purged]
     own += [workspace.documents, workspace.releases, workspace.baseline, workspace.prompts]
-    own += [workspace.root / "data" / "scenarios.json"]
+    own += [workspace.scenarios]
     of_a_run = _within(place, workspace.runs) and place.name in RUN_FILES
     return of_a_run or any(_within(place, path) for path in own)
 
