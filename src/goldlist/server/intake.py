@@ -8,9 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from goldlist.judging.masking import Masker
 from goldlist.logs.sessions import HISTORY_TURNS
 from goldlist.production.store import NAME, EventStore
-from goldlist.records.case import Case
 from goldlist.records.events import Feedback, Trace
-from goldlist.records.run import Context, Reply
 from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
 
@@ -72,21 +70,15 @@ class Intake:
             comment = self._redactor.redact([event.comment])[0] if event.comment else None
             return event.model_copy(update={**ids, "comment": comment}), False
         judge = int(ids["message"][:8], 16) / 2**32 < self._share
-        contexts = (
-            [Context(text=text) for text in event.contexts] if judge and event.contexts is not None else None
-        )
-        case, reply = self._masker.both(
-            Case(id="trace", question=event.question, history=event.history[-HISTORY_TURNS:]),
-            Reply(answer=event.answer, contexts=contexts),
-        )
-        changes = {
-            "user": self._hash(event.user) if event.user else None,
-            "question": case.question,
-            "history": case.history,
-            "answer": reply.answer,
-            "contexts": None if reply.contexts is None else [context.text for context in reply.contexts],
+        texts = {
+            "question": event.question,
+            "history": [turn.model_dump() for turn in event.history[-HISTORY_TURNS:]],
+            "answer": event.answer,
+            "contexts": event.contexts if judge else None,
         }
-        return event.model_copy(update=ids | changes), judge
+        masked = self._masker.replaced(texts, self._masker.values(texts))
+        user = self._hash(event.user) if event.user else None
+        return Trace.model_validate({**ids, **masked, "user": user, "handoff": event.handoff}), judge
 
     def _hash(self, name: str) -> str:
         """Applications use e-mail addresses and phone numbers as ids."""
