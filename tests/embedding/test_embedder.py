@@ -59,10 +59,10 @@ def test_two_models_share_a_cache_without_mixing(tmp_path):
     assert english @ multilingual < 0.9
 
 
-def test_a_damaged_cache_is_named(tmp_path):
+def test_a_damaged_cache_is_made_again(tmp_path):
     (tmp_path / "vectors.sqlite").write_text("not a database, but long enough to be read as one" * 9)
-    with pytest.raises(InputError, match=r"vectors\.sqlite.*delete it"):
-        load_embedder("auto", ["en"], tmp_path).encode(["hello"])
+    assert load_embedder("auto", ["en"], tmp_path).encode(["hello"]).shape == (1, 384)
+    assert (tmp_path / "vectors.sqlite").read_bytes().startswith(b"SQLite")
 
 
 def test_a_downloaded_model_needs_neither_torch_nor_the_network():
