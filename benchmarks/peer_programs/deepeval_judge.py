@@ -16,7 +16,7 @@ from deepeval.metrics import (
     FaithfulnessMetric,
     GEval,
 )
-from deepeval.test_case import LLMTestCase, LLMTestCaseParams
+from deepeval.test_case import LLMTestCase, SingleTurnParams
 
 MODEL = "gpt-4o-mini"
 FIELDS = {
@@ -31,7 +31,7 @@ kinds = FaithfulnessMetric, AnswerRelevancyMetric, ContextualPrecisionMetric, Co
 correctness = GEval(
     name="Correctness",
     evaluation_steps=["Check that the actual output states the facts of the expected output."],
-    evaluation_params=[LLMTestCaseParams.ACTUAL_OUTPUT, LLMTestCaseParams.EXPECTED_OUTPUT],
+    evaluation_params=[SingleTurnParams.ACTUAL_OUTPUT, SingleTurnParams.EXPECTED_OUTPUT],
     model=MODEL,
 )
 result = evaluate(
