@@ -41,8 +41,8 @@ def generated():
         "error. No command waits for input when there is no terminal.\n\n"
         "| Exit status | Meaning |\n|---|---|\n| 0 | done |\n| 1 | a gate or check failed |\n"
         "| 2 | bad input or settings |\n"
-        "| 3 | incomplete: a shortfall, over 5% of cases failed, the spend cap, an inconclusive comparison. "
-        "What was finished is kept. |\n\n" + "\n".join(pages)
+        "| 3 | incomplete: a shortfall, over 5% of cases failed, the spend cap, a full disk, an inconclusive "
+        "comparison. What was finished is kept. |\n| 130 | interrupted |\n\n" + "\n".join(pages)
     )
     files[ROOT / "docs" / "settings.md"] = (
         "# Settings\n\n"

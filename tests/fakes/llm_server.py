@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib import import_module
-from importlib.util import find_spec
 
 RESPONDERS = ("writer", "judge", "topics")
 
@@ -32,9 +31,10 @@ class Call:
 
 
 def respond_plausibly(call):
+    if call.schema_name == "Ping":
+        return {"ok": True}
     for name in RESPONDERS:
-        module = f"tests.fakes.{name}"
-        if find_spec(module) and (reply := import_module(module).respond(call)) is not None:
+        if (reply := import_module(f"tests.fakes.{name}").respond(call)) is not None:
             return reply
     raise AssertionError(f"no fake reply for {call.schema_name}")
 

@@ -153,7 +153,9 @@ def test_a_missing_key_is_named(ask, model, monkeypatch):
         ask(model, ["a"])
 
 
-def test_the_providers_key_never_goes_to_another_endpoint(ask, model, llm_server):
+def test_the_providers_key_never_goes_to_another_endpoint(ask, model, llm_server, monkeypatch):
+    for provider in ("ANTHROPIC", "OPENAI"):
+        monkeypatch.setenv(f"{provider}_CUSTOM_HEADERS", "X-Gateway-Key: fake-gateway-key")
     url = llm_server.url + ("/v1" if model == OPENAI else "")
     assert ask(model, ["a"], endpoints={model: {"base_url": url}}).said == ["a"]
     assert "fake-" not in str(llm_server.calls[0].headers)

@@ -1,7 +1,6 @@
 """The command line. Modules here import only typer at the top, so that `--help` is quick."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -16,10 +15,9 @@ GROUPS = (
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 for group in GROUPS:
-    if find_spec(f"goldlist.cli.{group}"):
-        commands = import_module(f"goldlist.cli.{group}").app
-        scheduler.offer(commands)
-        app.add_typer(commands)
+    commands = import_module(f"goldlist.cli.{group}").app
+    scheduler.offer(commands)
+    app.add_typer(commands)
 
 
 def _print_version(asked: bool) -> None:

@@ -38,7 +38,7 @@ def compare(
     if len(runs or []) > 2:
         raise typer.BadParameter("give at most two runs")
     named = dict(zip(("candidate", "baseline"), reversed(runs or []), strict=False))
-    gated = metrics.replace(",", " ").split()
+    gated = metrics.replace("，", " ").replace(",", " ").split()
     execute(
         lambda: workflow(Workspace.nearest(), **named, metrics=gated, markdown=markdown, junit=junit),
         _show,

@@ -18,6 +18,7 @@ class AnthropicApi:
         self._server = server
         credential = "auth_token" if server.key_variable == "ANTHROPIC_AUTH_TOKEN" else "api_key"
         options: dict[str, Any] = {credential: server.required_key()}
+        options["default_headers"] = dict.fromkeys(server.withheld, anthropic.omit)
         self._client = anthropic.AsyncAnthropic(
             base_url=server.url, timeout=timeout_s, max_retries=0, open_telemetry=False, **options
         )

@@ -20,8 +20,13 @@ _FEATURES = {
 class OpenAiApi:
     def __init__(self, server: Server, timeout_s: float) -> None:
         self._server = server
+        omitted: Any = dict.fromkeys(server.withheld, openai.omit)
         self._client = openai.AsyncOpenAI(
-            base_url=server.url, api_key=server.required_key(), timeout=timeout_s, max_retries=0
+            base_url=server.url,
+            api_key=server.required_key(),
+            timeout=timeout_s,
+            max_retries=0,
+            default_headers=omitted,
         )
         self._accepted = set(_FEATURES) - ({"max_tokens"} if server.hosted else set())
 

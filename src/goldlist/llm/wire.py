@@ -35,6 +35,8 @@ class Server:
     url: str
     key_variable: str | None
     key: str | None = field(repr=False)
+    withheld: tuple[str, ...] = ()
+    """Headers that the SDK would take from the environment, and that are not meant for this server."""
 
     @classmethod
     def of(cls, name: str, endpoint: Endpoint | None) -> "Server":
@@ -52,7 +54,9 @@ class Server:
             ):
                 variable = "ANTHROPIC_AUTH_TOKEN"
         key = os.environ.get(variable, "").strip() if variable else None
-        return cls(provider, model, url.rstrip("/"), variable, key or None)
+        custom = os.environ.get(f"{provider.upper()}_CUSTOM_HEADERS", "") if endpoint else ""
+        withheld = tuple(line.partition(":")[0].strip() for line in custom.split("\n") if ":" in line)
+        return cls(provider, model, url.rstrip("/"), variable, key or None, withheld)
 
     @property
     def hosted(self) -> bool:

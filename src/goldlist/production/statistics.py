@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict, deque
+from pathlib import Path
 from statistics import fmean
 
 from goldlist.embedding import load_embedder
@@ -56,7 +57,7 @@ def online_scores(store: EventStore, since: float) -> dict[str, float]:
     return {name: fmean(scores) for name, scores in values.items()}
 
 
-def statistics(store: EventStore, since: float, embedding_model: str) -> Statistics:
+def statistics(store: EventStore, since: float, embedding_model: str, cache: Path) -> Statistics:
     [(traces, sessions, handed_off)] = store.rows(
         "select count(*), count(distinct session), count(distinct case when handoff then session end) "
         "from traces where time >= ?",
@@ -72,16 +73,16 @@ def statistics(store: EventStore, since: float, embedding_model: str) -> Statist
         follow_up_rate=(traces - sessions) / traces if traces else None,
         handoff_rate=handed_off / sessions if sessions else None,
         online_scores=online_scores(store, since),
-        negative_by_topic=_complaints(store, since, embedding_model),
+        negative_by_topic=_complaints(store, since, embedding_model, cache),
     )
 
 
-def _complaints(store: EventStore, since: float, embedding_model: str) -> list[Complaint]:
+def _complaints(store: EventStore, since: float, embedding_model: str, cache: Path) -> list[Complaint]:
     comments = defaultdict(list)
     for event in deque(store.events(since, thumbs_down=True), maxlen=_MOST_COMPLAINTS):
         comments[event.question].append(event.comment)
     questions = sorted(comments, key=lambda question: -len(comments[question]))
-    embedder = load_embedder(embedding_model, {language(question) for question in questions})
+    embedder = load_embedder(embedding_model, {language(question) for question in questions}, cache)
     topics: defaultdict[str, list[str | None]] = defaultdict(list)
     for question, leader in zip(questions, topic_leaders(questions, embedder), strict=True):
         topics[questions[leader]] += comments[question]

@@ -26,7 +26,9 @@ def topic_leaders(questions: Sequence[str], embedder: Embedder) -> list[int]:
 
 def rephrasings(pairs: Sequence[tuple[str, str]], embedder: Embedder) -> list[bool]:
     """Asking about error 101 and then about error 204 is not asking again."""
-    before, after = (embedder.encode(side) for side in zip(*pairs, strict=True))
+    rows = {text: row for row, text in enumerate(dict.fromkeys(text for pair in pairs for text in pair))}
+    vectors = embedder.encode(list(rows))
+    before, after = (vectors[[rows[text] for text in side]] for side in zip(*pairs, strict=True))
     numbers = [[set(_NUMBER.findall(text)) for text in pair] for pair in pairs]
     similar = (before * after).sum(axis=1) >= _SAME_QUESTION
     return [bool(near) and (a <= b or b <= a) for near, (a, b) in zip(similar, numbers, strict=True)]

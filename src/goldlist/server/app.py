@@ -92,7 +92,8 @@ def make_app(workspace: Workspace, intake: Intake, token: str | None) -> FastAPI
     @guarded.get("/stats")
     def stats(hours: Annotated[float, Query(gt=0)] = 24) -> Statistics:
         with closing(EventStore(workspace.store / NAME)) as store:
-            return statistics(store, time.time() - hours * 3600, workspace.config.embedding.model)
+            since = time.time() - hours * 3600
+            return statistics(store, since, workspace.config.embedding.model, workspace.cache)
 
     @guarded.get("/metrics")
     def prometheus() -> Response:
