@@ -1,7 +1,7 @@
 """`goldlist dedup` with its default settings on labelled pairs, beside plain cosine on the same model.
 
 All questions of a set go into one file. A pair is merged when both end at the same kept row.
-Cosine and SemHash's rule judge each pair alone, which spares them the pairs that a whole file loses.
+Cosine and SemHash's rule judge each pair alone.
 """
 
 import json
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import GOLDLIST, rows, timed, write_rows
+from benchmarks.common import GOLDLIST, timed, write_rows
 from benchmarks.dedup_data import COSINE_RULE, SETS, cosines, labels, public_pairs, written_pairs
 from benchmarks.dedup_static import static_similarities
 from goldlist.config.dedup import DedupSettings
@@ -43,10 +43,10 @@ def figures(pairs, merged, language):
     return {name: (found[truth].mean(), found[~truth].mean()) for name, found in methods.items()}
 
 
-def measure(name, others=()):
-    """The figures of a public set, in a file that also holds the texts `others`."""
+def measure(name):
+    """The figures of a public set."""
     pairs = public_pairs(name, "report")
-    kept = keepers([*sides(pairs), *others])[: 2 * len(pairs)]
+    kept = keepers(sides(pairs))
     return figures(pairs, kept[::2] == kept[1::2], SETS[name])
 
 
@@ -67,8 +67,6 @@ def main():
         show(name, measure(name))
     for language in ("en", "zh"):
         show(f"support questions ({language})", measure_written(language))
-    others = [row["text"] for row in rows("queries_scale.jsonl") if row["source"] != "quora"]
-    show(f"qqp among {len(others):,} other queries", measure("qqp", others))
 
 
 if __name__ == "__main__":

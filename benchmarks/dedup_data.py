@@ -21,7 +21,7 @@ COSINE_RULE = 0.9
 
 
 def linked(pairs):
-    """For each pair, the number of its group of pairs that are linked by a text, and that group's first text."""
+    """Pairs that share a text form a group. For each pair: its group's number, and its first text."""
     texts, ids = np.unique([pair[side] for pair in pairs for side in "ab"], return_inverse=True)
     links = coo_array((np.ones(len(pairs)), (ids[::2], ids[1::2])), shape=(len(texts), len(texts)))
     groups = connected_components(links, directed=False)[1]

@@ -28,7 +28,14 @@ from goldlist.curation.dedup.verify import (
 )
 
 FLAGS = ("few_lacking", "same_function_words", "no_moves", "one_place", "shortness")
-MODEL_TERMS = ["similarity", "closeness", "shift_high", "shift_low", "shift_high*distance", "shift_low*distance"]
+MODEL_TERMS = [
+    "similarity",
+    "closeness",
+    "shift_high",
+    "shift_low",
+    "shift_high*distance",
+    "shift_low*distance",
+]
 TOGETHER_SCALE = 0.3
 
 
@@ -37,12 +44,12 @@ class Recipe:
     sources: dict
     """The weight of each set's pairs. The first set places the bar."""
     spare_recall: float
-    """How far the bar's recall is above that of plain cosine. A whole file loses some of it."""
+    """How far the bar's recall is above that of plain cosine."""
 
 
 RECIPES = {
-    "en": Recipe({"qqp": 1.0, "paws": 0.004, "templates": 0.2}, spare_recall=0.026),
-    "zh": Recipe({"lcqmc": 1.0, "templates": 0.6}, spare_recall=0.06),
+    "en": Recipe({"qqp": 1.0, "paws": 0.004, "templates": 0.2}, spare_recall=0.012),
+    "zh": Recipe({"lcqmc": 1.0, "templates": 0.6}, spare_recall=0.05),
 }
 
 
@@ -58,7 +65,8 @@ class Examples:
         self.word_terms = [name for name in columns if name not in FLAGS]
         self.differing = [differing[n] for n in near]
         self.columns = {name: column[near] for name, column in columns.items()}
-        self.columns |= Verifier(language, CACHE).model_features([texts[row] for row in self.rows])
+        verifier, candidates = Verifier(language, CACHE), [texts[row] for row in self.rows]
+        self.columns |= verifier.separate_features(candidates) | verifier.joint_features(candidates)
         self.ruled_out = ~np.isin(self.rows, word_features(language, texts).positions)
 
     def table(self, terms):
@@ -78,7 +86,7 @@ def neighbouring_queries():
     reported = {pair[side] for pair in public_pairs("qqp", "report") for side in "ab"}
     texts = [row["text"] for row in rows("queries_scale.jsonl") if row["text"] not in reported]
     texts = [text for text in texts if split(text)]
-    nearest = neighbours(MODELS["en"], list(map(split, texts)), [""] * len(texts), Reach(3, 0.72, 1))
+    nearest = neighbours(MODELS["en"], list(map(split, texts)), [""] * len(texts), Reach(0.72, 1))
     return [{"a": texts[row], "b": texts[other]} for row, other in nearest[::2]]
 
 
@@ -123,14 +131,18 @@ def fit_model(language, recipe, pairs, examples):
     bar = np.quantile(scores[(source == main) & truth], 1 - recall, method="lower")
     for name in recipe.sources:
         merged, same = scores[source == name] >= bar, truth[source == name]
-        print(f"{language} {name:10} recall {merged[same].mean():.3f}, false merges {merged[~same].mean():.1%}")
+        print(
+            f"{language} {name:10} recall {merged[same].mean():.3f}, false merges {merged[~same].mean():.1%}"
+        )
     weights = dict(zip(terms, found, strict=False))
     return scorer.Scorer(round(bias - bar, 4), weights, {}, found[len(terms) : -1])
 
 
 def fit_words(language, examples, model):
     """The scorer that predicts the verdict of `model` from words alone. It needs no labels."""
-    verdicts = model_allows(language, examples.columns) & (model.margin(examples.columns, examples.differing) >= 0)
+    verdicts = model_allows(language, examples.columns) & (
+        model.margin(examples.columns, examples.differing) >= 0
+    )
     open_rows = np.flatnonzero(~examples.ruled_out & ~same_words(examples.columns))
     differing = [set(examples.differing[n]) for n in open_rows]
     counts = Counter(word for own in differing for word in own)

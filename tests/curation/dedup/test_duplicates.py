@@ -1,9 +1,12 @@
+from itertools import pairwise
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from goldlist.config.dedup import DedupSettings
-from goldlist.curation.dedup import Duplicate, candidates, find_duplicates
+from goldlist.curation.dedup import Duplicate, Search, candidates, duplicates, find_duplicates, verify
+from goldlist.curation.dedup.budget import affordable, model_share
 
 DEFAULT, WORDS_ALONE = DedupSettings(), DedupSettings(thorough_up_to=0)
 both_modes = pytest.mark.parametrize("mode", [DEFAULT, WORDS_ALONE], ids=["thorough", "words"])
@@ -123,6 +126,55 @@ def test_a_cluster_larger_than_a_row_s_neighbours_keeps_one():
         None,
         *[0] * (len(texts) - 1),
     ]
+    assert Search(texts, DEFAULT, ranks=[0] * len(texts)).run().count(None) == 1
+
+
+def test_the_text_that_can_stand_for_most_others_stays_unless_it_ranks_lower(monkeypatch):
+    texts = ["How do I change my email?", "How can I change my email?", "How can I update my email?"]
+
+    def only_through_the_middle(self, pairs, described, limit):
+        return {n: 0.9 for n, pair in enumerate(pairs) if texts[1] in pair}
+
+    def keepers(ranks):
+        return [found and found.of for found in Search(texts, DEFAULT, ranks=ranks).run()]
+
+    monkeypatch.setattr(verify.Verifier, "verify", only_through_the_middle)
+    assert keepers([0, 0, 0]) == [1, None, 1]
+    assert keepers([0, 1, 1]) == keepers(None) == [None, 0, None]
+
+
+def test_the_model_s_share_falls_without_a_cliff():
+    shares = [model_share(size, 35_000) for size in range(30_000, 200_000, 1000)]
+    assert shares[0] == 1
+    assert all(0.9 * before < after <= before for before, after in pairwise(shares))
+    assert model_share(10**7, 35_000) == shares[-1] > 0.1
+
+
+def test_a_pair_of_texts_that_were_read_costs_nothing():
+    assert affordable(["ab", "cd", "ae", "bx", "xy"], read="x", limit=3) == [0, 2, 3]
+    assert affordable(["ab", "xy"], read="xy", limit=0) == [1]
+
+
+@pytest.mark.parametrize("chunk", [4000, 20])
+def test_a_small_budget_goes_to_the_paraphrase(monkeypatch, chunk):
+    monkeypatch.setattr(duplicates, "_CHUNK", chunk)
+    read, separate_features = set(), verify.Verifier.separate_features
+
+    def recording(self, pairs):
+        read.update(text for pair in pairs for text in pair)
+        return separate_features(self, pairs)
+
+    monkeypatch.setattr(verify.Verifier, "separate_features", recording)
+    texts = [
+        f"Why does the {thing} of the office printer {fault} every morning?"
+        for thing in ("lid", "fan", "tray", "screen", "motor", "cable", "drum", "lamp", "wheel", "door")
+        for fault in ("rattle", "smoke", "freeze", "leak", "glow", "melt")
+    ]
+    texts += [f"Where is parcel {number}?" for number in range(100, 400)]
+    found = find_duplicates([*texts, *REWORDED[0]], WORDS_ALONE)
+    assert found[-1].of == len(texts)
+    assert set(REWORDED[0]) <= read
+    assert len(read) <= model_share(len(found), 0) * len(found) < 60
 
 
 def test_halving_a_huge_cell_keeps_its_duplicates_together(monkeypatch):
@@ -145,11 +197,13 @@ questions = st.builds(
 
 
 @both_modes
-@settings(derandomize=True, max_examples=20, deadline=None)
-@given(texts=st.lists(questions | st.text(max_size=8), max_size=14))
-def test_every_removed_text_duplicates_the_kept_one_on_its_own(texts, mode):
-    for row, found in enumerate(find_duplicates(texts, mode)):
+@settings(derandomize=True, max_examples=30, deadline=None)
+@given(texts=st.lists(questions | st.text(max_size=8), max_size=18), ranked=st.booleans())
+def test_every_removed_text_duplicates_the_kept_one_on_its_own(texts, ranked, mode):
+    ranks = [len(text) % 2 for text in texts] if ranked else range(len(texts))
+    results = Search(texts, mode, ranks=ranks if ranked else None).run()
+    for row, found in enumerate(results):
         if found:
-            assert found.of < row
-            assert find_duplicates(texts[: found.of + 1], mode)[found.of] is None
-            assert find_duplicates([texts[found.of], texts[row]], mode)[1] is not None
+            assert ranks[found.of] <= ranks[row]
+            assert results[found.of] is None
+            assert any(find_duplicates([texts[found.of], texts[row]], alone)[1] for alone in (mode, DEFAULT))

@@ -4,7 +4,7 @@ Two questions that ask the same nearly always share one of their few rarest word
 dealt into cells by those words, and their sketches are compared only inside a cell.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -16,15 +16,16 @@ from goldlist.curation.dedup.question import is_number
 from goldlist.curation.dedup.wordlists import FUNCTION_WORDS, stem
 from goldlist.embedding import Vectors
 
+_KEYS = 4
+"""Under how many of its words a text is filed."""
 _NEIGHBOURS = 5
 _LARGEST_CELL = 4096
+_LEAST_FOR_MODEL = 0.82
 
 Ints = NDArray[np.int64]
 
 
 class Reach(NamedTuple):
-    keys: int
-    """Under how many of its words a text is filed."""
     least: float
     """The similarity of sketches below which texts are no neighbours."""
     least_further: float
@@ -33,7 +34,7 @@ class Reach(NamedTuple):
     @classmethod
     def of(cls, share: float) -> "Reach":
         """The smaller the share of the texts that the model can read, the fewer long shots."""
-        return cls(3 + (share > 0.5), 0.55 + 0.21 * (1 - share), 0.55 + 0.33 * (1 - share))
+        return cls(0.55 + 0.21 * (1 - share), 0.55 + 0.34 * (1 - share))
 
 
 def neighbours(
@@ -58,16 +59,33 @@ def neighbours(
             for context, text in zip(contexts, texts, strict=True)
         ]
     )
+    cells = _cells(list(lexicon.index), words, starts, groups)
+    return _nearest(cells, sketches, reach, first, before)
+
+
+def model_neighbours(
+    vectors: Vectors, contexts: Sequence[Hashable], first: int = 0, before: int | None = None
+) -> list[tuple[int, int]]:
+    """As `neighbours`, by the model's own vectors. These find paraphrases that share few words."""
+    groups = _numbered(contexts)
+    order = np.argsort(groups, kind="stable")
+    cells = np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
+    return _nearest(cells, vectors, Reach(_LEAST_FOR_MODEL, _LEAST_FOR_MODEL), first, before)
+
+
+def _nearest(
+    cells: Iterable[Ints], sketches: Vectors, reach: Reach, first: int, before: int | None
+) -> list[tuple[int, int]]:
     found = [
-        close_pairs(rows, sketches[rows], reach.least, first, len(texts) if before is None else before)
-        for cell in _cells(list(lexicon.index), words, starts, groups, reach.keys)
+        close_pairs(rows, sketches[rows], reach.least, first, len(sketches) if before is None else before)
+        for cell in cells
         if cell[-1] >= first
         for rows in _bounded(cell, sketches)
     ]
     if not found:
         return []
     later, earlier, similarity = map(np.concatenate, zip(*found, strict=True))
-    _, once = np.unique(later * len(texts) + earlier, return_index=True)
+    _, once = np.unique(later * len(sketches) + earlier, return_index=True)
     order = once[np.lexsort((-similarity[once].round(4), later[once]))]
     places = _place_in_run(later[order])
     order = order[(places == 0) | ((places < _NEIGHBOURS) & (similarity[order] >= reach.least_further))]
@@ -90,7 +108,7 @@ def close_pairs(
     return later[wanted], earlier[wanted], similarity[i, j][wanted]
 
 
-def _cells(vocabulary: list[str], words: Ints, starts: Ints, groups: Ints, limit: int) -> Iterator[Ints]:
+def _cells(vocabulary: list[str], words: Ints, starts: Ints, groups: Ints) -> Iterator[Ints]:
     """The rows of a group that have the same stem among their rarest. A word used once is no key."""
     size, count = len(vocabulary) + 1, len(groups)
     stems = _numbered([stem(word) for word in vocabulary])[words]
@@ -102,7 +120,7 @@ def _cells(vocabulary: list[str], words: Ints, starts: Ints, groups: Ints, limit
     keyless = np.flatnonzero(np.bincount(rows[content], minlength=count) == 0)
     entries = np.concatenate([rows[usable] * size + rank[stems[usable]], keyless * size + rank[-1]])
     rows, keys = np.divmod(_distinct(entries), size)
-    rarest = _place_in_run(rows) < limit
+    rarest = _place_in_run(rows) < _KEYS
     rows, cells = rows[rarest], groups[rows[rarest]] * size + keys[rarest]
     order = np.argsort(cells, kind="stable")
     rows, edges = rows[order], [0, *(np.flatnonzero(np.diff(cells[order])) + 1).tolist(), len(order)]

@@ -28,7 +28,6 @@ _MAX_WORDS = 300
 _CHUNK = 4000
 _FIRST_SHARE = 0.95
 _MAX_VARIANTS = 50
-_CENTRAL = 5
 
 
 class Duplicate(NamedTuple):
@@ -125,13 +124,18 @@ class Search:
         budget = self.share * sum(row >= self._settled for row in rows) if self.share < 1 else math.inf
         with progress.task("Comparing questions") as advance:
             self._verify(near, verifier, _FIRST_SHARE * budget, advance)
+            more = sorted(set(self._model_neighbours(verifier, rows)).difference(near))
+            self._verify(more, verifier, 0, advance)
+            near += more
             self._centrality.update({row: len(self._verified[row]) for row in rows if row in self._verified})
             tried = set(near)
             while pairs := sorted(self._between_keepers(near) - tried):
                 tried.update(pairs)
                 self._verify(pairs, verifier, budget - len(verifier.read), advance)
 
-    def _verify(self, pairs: list[RowPair], verifier: "Verifier", limit: float, advance: progress.Advance) -> None:
+    def _verify(
+        self, pairs: list[RowPair], verifier: "Verifier", limit: float, advance: progress.Advance
+    ) -> None:
         """Chunks are dealt like cards, so that each deserves the same part of the `limit`."""
         from goldlist.curation.dedup.verify import word_features
 
@@ -152,13 +156,24 @@ class Search:
         with progress.task("Finding similar questions"):
             words = dict(self._each(split, rows))
             rows = [row for row in rows if 0 < len(words[row]) <= _MAX_WORDS]
-            first = sum(row < self._settled for row in rows)
-            if len(rows) < 2 or first == len(rows):
-                return []
-            histories = [self._details[row].history for row in rows]
-            reach = Reach.of(self.share)
-            before = first if self._only_settled else None
-            found = neighbours(model, [words[row] for row in rows], histories, reach, first, before)
+            texts = [words[row] for row in rows]
+            return self._pairs(rows, partial(neighbours, model, texts, reach=Reach.of(self.share)))
+
+    def _model_neighbours(self, verifier: "Verifier", rows: list[int]) -> list[RowPair]:
+        """Among the rows that the model has read, at no further cost to the budget."""
+        from goldlist.curation.dedup.candidates import model_neighbours
+
+        rows = [row for row in rows if self._texts[row] in verifier.read]
+        return self._pairs(
+            rows, partial(model_neighbours, verifier.vectors(self._texts[row] for row in rows))
+        )
+
+    def _pairs(self, rows: list[int], search: Callable[..., list[RowPair]]) -> list[RowPair]:
+        first = sum(row < self._settled for row in rows)
+        if len(rows) < 2 or first == len(rows):
+            return []
+        histories = [self._details[row].history for row in rows]
+        found = search(contexts=histories, first=first, before=first if self._only_settled else None)
         return [(rows[row], rows[other]) for row, other in found]
 
     def _between_keepers(self, near: list[RowPair]) -> set[RowPair]:
@@ -175,10 +190,9 @@ class Search:
         return pairs
 
     def _precedence(self, row: int, first: int) -> tuple[int, int, int]:
-        """Centrality has a ceiling, so that in a large group of duplicates the first stays."""
         if self._ranks is None:
             return 0, 0, row
-        return self._ranks[row], -min(self._centrality[first], _CENTRAL), row
+        return self._ranks[row], -self._centrality[first], row
 
     def _decide(self, originals: Iterable[int]) -> dict[int, Duplicate]:
         """Go through these texts' rows by precedence, matching each with those that have stayed."""

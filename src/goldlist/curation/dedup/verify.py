@@ -1,6 +1,6 @@
 """Decides whether two questions ask the same: by rules, then by their words, then by the models."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +22,12 @@ READ_TOGETHER = frozenset(["zh"])
 _MIN_SIMILARITY = {"en": 0.8, "zh": 0.75}
 _MIN_SYNONYM_SIMILARITY = 0.7
 _MIN_UNCHECKED_SKETCH = 0.85
+
+# Log odds that the models would accept a pair, as its words predict them.
 _HOPELESS = -7.0
+_PASSES_UNCHECKED = -0.5
+_SECOND_LOOK = 2.5
+"""How much less a check is worth for a pair that its words already pass."""
 
 TextPair = tuple[str, str]
 Mask = NDArray[np.bool_]
@@ -49,30 +54,44 @@ class Verifier:
     def verify(self, pairs: Sequence[TextPair], described: Described, limit: float) -> dict[int, float]:
         """The position and similarity of each pair that asks the same.
 
-        The model reads at most `limit` more questions: those of the pairs whose verdict it is likeliest to change.
+        The model reads at most `limit` more questions, for the pairs that gain most from its check.
         """
         positions, columns, differing = described
         expected = load_scorer(self.language, "words").margin(columns, differing)
         certain, similarity = same_words(columns), columns["sketch"].copy()
-        alike = words_suffice(columns) & (expected >= 0)
-        order = np.argsort(np.where(alike, expected, -expected), kind="stable")
+        alike = words_suffice(columns) & (expected >= _PASSES_UNCHECKED)
+        order = np.argsort(np.where(alike, expected + _SECOND_LOOK, -expected), kind="stable")
         order = order[((expected > _HOPELESS) & ~certain)[order]]
         chosen = order[affordable([pairs[positions[n]] for n in order], self.read, limit)]
         if len(chosen):
-            known = {name: column[chosen] for name, column in columns.items()}
-            known |= self.model_features([pairs[positions[n]] for n in chosen])
-            margins = load_scorer(self.language, "model").margin(known, [differing[n] for n in chosen])
-            alike[chosen] = model_allows(self.language, known) & (margins >= 0)
-            similarity[chosen] = known["similarity"]
-        return {positions[n]: min(1.0, round(float(similarity[n]), 4)) for n in np.flatnonzero(alike | certain)}
+            seen = self.separate_features([pairs[positions[n]] for n in chosen])
+            known = {name: column[chosen] for name, column in columns.items()} | seen
+            allowed = model_allows(self.language, known)
+            alike[chosen], similarity[chosen] = allowed, seen["similarity"]
+            if len(left := chosen[allowed]):
+                known = {name: column[allowed] for name, column in known.items()}
+                known |= self.joint_features([pairs[positions[n]] for n in left])
+                alike[left] = (
+                    load_scorer(self.language, "model").margin(known, [differing[n] for n in left]) >= 0
+                )
+        return {
+            positions[n]: min(1.0, round(float(similarity[n]), 4)) for n in np.flatnonzero(alike | certain)
+        }
 
-    def model_features(self, pairs: Sequence[TextPair]) -> dict[str, Vectors]:
+    def separate_features(self, pairs: Sequence[TextPair]) -> dict[str, Vectors]:
+        """From the embedding model, which reads each question alone."""
         self.read.update(text for pair in pairs for text in pair)
-        found = _embedding_features(pairs, self._encode)
-        if self.language in READ_TOGETHER:
-            joined = ["</s></s>".join(sorted(map(without_courtesies, pair))) for pair in pairs]
-            found["together"] = load_embedder(PAIRS, [self.language], self._cache).encode(joined)
-        return found
+        return _embedding_features(pairs, self._encode)
+
+    def joint_features(self, pairs: Sequence[TextPair]) -> dict[str, Vectors]:
+        """From the cross-encoder, which reads the two together."""
+        if self.language not in READ_TOGETHER:
+            return {}
+        joined = ["</s></s>".join(sorted(map(without_courtesies, pair))) for pair in pairs]
+        return {"together": load_embedder(PAIRS, [self.language], self._cache).encode(joined)}
+
+    def vectors(self, questions: Iterable[str]) -> Vectors:
+        return self._encode(list(map(without_courtesies, questions)))
 
     def _encode(self, texts: list[str]) -> Vectors:
         new = [text for text in dict.fromkeys(texts) if text not in self._vectors]
@@ -90,7 +109,9 @@ def words_suffice(columns: Columns) -> Mask:
     doubts = (
         columns["both_lacking"] + columns["name_gap_high"] + columns["other_kind"] + columns["one_is_open"]
     )
-    return np.asarray((doubts == 0) & (columns["few_lacking"] > 0) & (columns["sketch"] >= _MIN_UNCHECKED_SKETCH))
+    return np.asarray(
+        (doubts == 0) & (columns["few_lacking"] > 0) & (columns["sketch"] >= _MIN_UNCHECKED_SKETCH)
+    )
 
 
 def model_allows(language: str, columns: Columns) -> Mask:
@@ -124,7 +145,9 @@ def describe(language: str, alike: Mapping[int, features.Pair]) -> Described:
     )
 
 
-def _embedding_features(pairs: Sequence[TextPair], encode: Callable[[list[str]], Vectors]) -> dict[str, Vectors]:
+def _embedding_features(
+    pairs: Sequence[TextPair], encode: Callable[[list[str]], Vectors]
+) -> dict[str, Vectors]:
     """How alike the model finds each pair, and how much of the difference one word accounts for.
 
     A difference that points along one word is a change of subject. One that does not is mostly phrasing.
