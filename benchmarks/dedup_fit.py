@@ -48,7 +48,7 @@ class Recipe:
 
 
 RECIPES = {
-    "en": Recipe({"qqp": 1.0, "paws": 0.004, "templates": 0.2}, spare_recall=0.012),
+    "en": Recipe({"qqp": 1.0, "paws": 0.004, "templates": 0.2}, spare_recall=0.003),
     "zh": Recipe({"lcqmc": 1.0, "templates": 0.6}, spare_recall=0.05),
 }
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from goldlist.curation.dedup.lexicon import SKETCH_WIDTH, Lexicon
 from goldlist.curation.dedup.question import is_number
@@ -34,7 +35,7 @@ class Reach(NamedTuple):
     @classmethod
     def of(cls, share: float) -> "Reach":
         """The smaller the share of the texts that the model can read, the fewer long shots."""
-        return cls(0.55 + 0.21 * (1 - share), 0.55 + 0.34 * (1 - share))
+        return cls(0.55 + 0.23 * (1 - share), 0.55 + 0.34 * (1 - share))
 
 
 def neighbours(
@@ -60,7 +61,8 @@ def neighbours(
         ]
     )
     cells = _cells(list(lexicon.index), words, starts, groups)
-    return _nearest(cells, sketches, reach, first, before)
+    with threadpool_limits(1):  # cells are small, so more threads would only wait for each other
+        return _nearest(cells, sketches, reach, first, before)
 
 
 def model_neighbours(
