@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 
-_LEAST_SHARE = 0.1
+_LEAST_SHARE = 0.095
 
 
 def model_share(questions: int, thorough_up_to: int) -> float:
     """The share of the questions that the model may read. It falls smoothly from all to a floor."""
-    return 1.0 if questions <= thorough_up_to else max(_LEAST_SHARE, (thorough_up_to / questions) ** 2.2)
+    return 1.0 if questions <= thorough_up_to else max(_LEAST_SHARE, (thorough_up_to / questions) ** 2.4)
 
 
 def affordable(pairs: Sequence[Iterable[Hashable]], read: Iterable[Hashable], limit: float) -> list[int]:

@@ -1,6 +1,7 @@
 """Decides which texts stay. Each that goes was verified against the very one that stays."""
 
 import math
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -26,6 +27,7 @@ RowPair = tuple[int, int]
 _NO_DETAILS = Details()
 _MAX_WORDS = 300
 _CHUNK = 4000
+_SWITCH_S = 0.0002
 _FIRST_SHARE = 0.95
 _MAX_VARIANTS = 50
 
@@ -230,5 +232,10 @@ def _ahead(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     if connected() or len(items) < 2:
         yield from spread(function, items)
         return
-    with ThreadPoolExecutor(1) as pool:
-        yield from pool.map(function, items)
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_S)  # or the model's threads would wait 5 ms after each batch
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            yield from pool.map(function, items)
+    finally:
+        sys.setswitchinterval(usual)
