@@ -289,7 +289,7 @@ def test_folders_and_patterns_name_each_file_once(tmp_path):
 NAMES = st.sampled_from(
     """question messages role content type kwargs data id answer time session count feedback scores name value
     contexts traceId observations run_type inputs outputs resourceSpans scopeSpans spans attributes key events
-    span_kind arrayValue choices parts""".split()  # noqa: SIM905
+    span_kind arrayValue choices parts""".split()
 )
 VALUES = st.recursive(
     st.sampled_from(

@@ -20,7 +20,7 @@ from goldlist.workspace.pool import read_pool
 from tests.fakes import writer
 
 MODEL = "anthropic:claude-sonnet-5-6"
-GOODS = "kettle bicycle lamp sofa printer drone tent camera blender guitar heater scooter".split()  # noqa: SIM905
+GOODS = "kettle bicycle lamp sofa printer drone tent camera blender guitar heater scooter".split()
 TOOLS = [
     {
         "name": "track_order",

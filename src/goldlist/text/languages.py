@@ -12,156 +12,30 @@ _HAN = re.compile(f"[{HAN}]")
 _KANA = re.compile("[\u3041-\u3096\u30a1-\u30fa]")
 _HANGUL = re.compile("[\uac00-\ud7a3]")
 _SPACED_WORD = re.compile(rf"[^\W\d_{UNSPACED}]+")
+_ASCII_WORD = re.compile("[a-z]+")
 _CHINESE_GRAMMAR = re.compile("[的了吗呢吧么麼嗎是在和与何请请用能不有，。？]")
 
 # Frequent words that the other list's languages do not share.
 _ENGLISH = frozenset(
-    [
-        "the",
-        "of",
-        "and",
-        "to",
-        "is",
-        "are",
-        "for",
-        "with",
-        "that",
-        "this",
-        "it",
-        "you",
-        "your",
-        "my",
-        "i",
-        "how",
-        "what",
-        "why",
-        "when",
-        "where",
-        "which",
-        "who",
-        "does",
-        "can",
-        "not",
-        "be",
-        "from",
-        "by",
-        "or",
-        "at",
-        "have",
-        "has",
-        "if",
-        "there",
-        "they",
-        "we",
-        "should",
-        "would",
-        "could",
-        "get",
-    ]
+    """
+    the of and to is are for with that this it you your my i how what why when where which who does can
+    not be from by or at have has if there they we should would could get
+    """.split()
 )
 _FOREIGN = frozenset(
-    [
-        "der",
-        "das",
-        "und",
-        "ist",
-        "nicht",
-        "ein",
-        "eine",
-        "einen",
-        "ich",
-        "wie",
-        "wo",
-        "wer",
-        "mein",
-        "meine",
-        "kann",
-        "mit",
-        "von",
-        "zu",
-        "auf",
-        "sie",
-        "wird",
-        "den",
-        "dem",
-        "le",
-        "les",
-        "est",
-        "une",
-        "des",
-        "du",
-        "je",
-        "que",
-        "qui",
-        "pour",
-        "dans",
-        "pas",
-        "vous",
-        "mon",
-        "quel",
-        "quelle",
-        "sont",
-        "avec",
-        "sur",
-        "et",
-        "el",
-        "los",
-        "las",
-        "una",
-        "por",
-        "para",
-        "como",
-        "puedo",
-        "mi",
-        "es",
-        "del",
-        "y",
-        "cual",
-        "donde",
-        "de",
-        "la",
-        "en",
-        "il",
-        "che",
-        "di",
-        "sono",
-        "della",
-        "gli",
-        "posso",
-        "uma",
-        "um",
-        "meu",
-        "minha",
-        "nao",
-        "het",
-        "een",
-        "van",
-        "ik",
-        "hoe",
-        "niet",
-        "mijn",
-        "och",
-        "att",
-        "jag",
-        "hur",
-        "jeg",
-        "ikke",
-        "jak",
-        "nie",
-        "jest",
-        "yang",
-        "dan",
-        "saya",
-        "apa",
-        "bagaimana",
-        "bir",
-        "ve",
-    ]
+    """
+    der das und ist nicht ein eine einen ich wie wo wer mein meine kann mit von zu auf sie wird den dem le
+    les est une des du je que qui pour dans pas vous mon quel quelle sont avec sur et el los las una por
+    para como puedo mi es del y cual donde de la en il che di sono della gli posso uma um meu minha nao
+    het een van ik hoe niet mijn och att jag hur jeg ikke jak nie jest yang dan saya apa bagaimana bir ve
+    """.split()
 )
 
 
 def language(text: str) -> str:
     """An ISO 639-1 code. Code, addresses and borrowed technical terms do not count."""
+    if len(text) < _SAMPLE and text.isascii() and _FOREIGN.isdisjoint(_ASCII_WORD.findall(text.lower())):
+        return "en"  # most questions
     prose, spaced, english = _read(text)
     if not prose.isascii() and (found := _east_asian(prose, len(spaced), english)):
         return found

@@ -179,7 +179,7 @@ def test_a_small_budget_goes_to_the_paraphrase(monkeypatch, chunk):
 
 def test_halving_a_huge_cell_keeps_its_duplicates_together(monkeypatch):
     monkeypatch.setattr(candidates, "_LARGEST_CELL", 8)
-    things = "router printer laptop camera watch tablet speaker modem scanner monitor".split()  # noqa: SIM905
+    things = "router printer laptop camera watch tablet speaker modem scanner monitor".split()
     texts = [f"How do I reset {whose} {thing}?" for thing in things for whose in ("a", "the")]
     assert [found and found.of for found in find_duplicates(texts, WORDS_ALONE)][1::2] == list(
         range(0, 20, 2)

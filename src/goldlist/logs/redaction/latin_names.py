@@ -20,7 +20,7 @@ _NOT_A_NAME = frozenset(
     has have he hello help here hi how i if in incorrect incorrectly invalid is it its just legally listed
     long missing misspelled misspelt my need no not now of on or our please printed required same she should
     showing shown shows since so spelled spelt still thank thanks that the there they this to too very want
-    was we what when where which who why with would written wrong you your""".split()  # noqa: SIM905
+    was we what when where which who why with would written wrong you your""".split()
 )
 _INTRODUCTION = re.compile(
     rf"""(?: \b(?:my|her|his)\ (?:full\ |first\ |last\ |sur)?name(?:\ is|'s|:)

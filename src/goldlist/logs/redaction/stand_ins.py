@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection
 
 from goldlist.text import HAN
 
-_GIVEN = "Alex Robin Casey Jordan Morgan Riley Quinn Avery Jamie Drew Sasha Rowan".split()  # noqa: SIM905
+_GIVEN = "Alex Robin Casey Jordan Morgan Riley Quinn Avery Jamie Drew Sasha Rowan".split()
 _FAMILY = ("Roe", "Doe", "Bloggs", "Public")
 _SURNAMES, _ORDINALS = "赵钱孙周吴郑冯陈蒋沈韩杨", "甲乙丙丁"
 
