@@ -56,8 +56,7 @@ def write_rows(
                 _write_text(out, suffix, table, names)
 
 
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)
+_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def _write_text(out: IO[str], suffix: str, rows: Rows, names: list[str]) -> None:
