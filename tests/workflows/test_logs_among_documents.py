@@ -4,6 +4,7 @@ import pytest
 
 from goldlist.corpus import load_corpus
 from goldlist.tables import write_rows
+from goldlist.workspace import Workspace
 from goldlist.workspace.pool import read_pool
 
 DOCS = {"plans.md": "# Plans\n\nThe Team plan costs $11 per device each month."}
@@ -31,4 +32,5 @@ def test_a_log_on_the_command_line_is_no_document(make_workspace, cli, tmp_path,
     assert len(read_pool(workspace)) == 1 and llm_server.calls
     assert not any("olivia" in call.user for call in llm_server.calls)
     assert not any(b"olivia" in path.read_bytes() for path in workspace.root.rglob("*") if path.is_file())
-    assert any("chat.csv" in note and "[logs] files" in note for note in notes)
+    assert any("chat.csv" in note and "[corpus] exclude" in note for note in notes)
+    assert list(load_corpus(Workspace(workspace.root)).documents) == ["plans.md"]

@@ -1,5 +1,6 @@
 """Reads the corpus that a workspace's settings name."""
 
+import glob
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
@@ -19,7 +20,7 @@ from goldlist.records.document import Document, Skipped
 from goldlist.tables.reading import files_named
 from goldlist.workspace.layout import CONFIG_NAME, Workspace
 
-A_LOG = "it is a log. So that other commands skip it too, add it to [logs] files"
+A_LOG = "it is a log, and is now under [corpus] exclude"
 
 _SAVE_EVERY = 500
 _FILES_A_JOB = 16
@@ -60,6 +61,16 @@ def read_corpus(workspace: Workspace, logs: Collection[Path] = ()) -> Corpus:
                 doc = f"{item.id}#{repeats[item.id] + 1}"
             documents[doc] = item if doc == item.id else replace(item, id=doc)
     return Corpus(documents.values(), skipped, workspace.cache)
+
+
+def exclude_logs(workspace: Workspace, corpus: Corpus) -> None:
+    """Keep the logs that were met among the documents from later commands, which would not redact them."""
+    if names := [glob.escape(name) for name, cause in corpus.skipped if cause == A_LOG]:
+        from goldlist.workspace.settings_file import change_setting
+
+        workspace.config.corpus.exclude += names
+        with workspace.lock():
+            change_setting(workspace, "corpus", "exclude", workspace.config.corpus.exclude)
 
 
 def _sources(workspace: Workspace, logs: Collection[Path]) -> Iterator[Document | Skipped]:

@@ -45,9 +45,12 @@ class Session:
 
     @cached_property
     def corpus(self) -> "Corpus":
-        from goldlist.corpus import load_corpus
+        from goldlist.corpus.loading import exclude_logs, load_corpus
 
-        return load_corpus(self.workspace, self._logs)
+        corpus = load_corpus(self.workspace, self._logs)
+        if self._logs:
+            exclude_logs(self.workspace, corpus)
+        return corpus
 
     @property
     def log_notes(self) -> list[str]:
