@@ -155,3 +155,9 @@ def test_a_purged_row_leaves_no_trace_when_its_file_is_read_again(make_workspace
     assert summary["added"] in (2, {"expert": 2})
     assert [case.question for case in read_pool(workspace)] == questions[1:]
     assert not any(b"Oakenshaw" in path.read_bytes() for path in workspace.root.rglob("*") if path.is_file())
+
+
+def test_a_file_that_cannot_be_searched_is_named(workspace, cli):
+    with (workspace.root / "huge.log").open("wb") as sparse:
+        sparse.truncate(201 * 2**20)
+    assert "too large or damaged to search: huge.log" in cli("purge", "c9")

@@ -54,17 +54,20 @@ class Traces:
             write_text(path, "".join(line + "\n" for line in kept))
         return len(lines) - len(kept)
 
-    def left_in(self, path: Path) -> bool:
-        """Whether a file still shows one of the texts: plain, as JSON, as HTML or in a workbook."""
+    def left_in(self, path: Path) -> bool | None:
+        """Whether a file still shows one of the texts: plain, as JSON, as HTML or in a workbook.
+
+        None when the file is too large, or damaged.
+        """
         if path.suffix.lower() in (".xlsx", ".ods", ".parquet"):
             from goldlist.tables import read_rows
 
             try:
                 return any(self.found_in(row.values) for row in read_rows(path))
             except InputError:
-                return False
+                return None
         if path.stat().st_size > _LARGEST:
-            return False
+            return None
         text = path.read_bytes().decode(errors="replace")
         if path.suffix == ".jsonl":
             return any(self.found_in(parsed(line)) for line in text.split("\n"))

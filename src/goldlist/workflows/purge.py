@@ -76,7 +76,10 @@ def purge(workspace: Workspace, ids: Sequence[str], reason: str = "personal data
     summary = Purged(purged=ids, erased=dict(erased), remaining=[], next="goldlist verify")
     _write_reports(workspace, runs, summary)
     _erase_from_servers(workspace, summary)
-    summary.remaining = [path for path in _files(workspace.root) if traces.left_in(path)]
+    searched = {path: traces.left_in(path) for path in _files(workspace.root)}
+    summary.remaining = [path for path, found in searched.items() if found]
+    if unread := [str(path.relative_to(workspace.root)) for path, found in searched.items() if found is None]:
+        summary.notes.append(f"These files are too large or damaged to search: {some(unread, 20)}.")
     if related:
         summary.status = "incomplete"
         summary.notes.append(f"Other cases quote the text, so purge them too: {some(related, 20)}.")
@@ -141,7 +144,7 @@ def _erase_from_runs(workspace: Workspace, traces: Traces, erased: Counter[str])
         dropped = sum(traces.drop_lines(path, by_text=False) for path in folder.glob("*.jsonl"))
         erased["run_rows"] += dropped
         report = folder / "report.html"
-        if report.exists() and (dropped or traces.left_in(report)):
+        if report.exists() and (dropped or traces.left_in(report) is not False):
             report.unlink()
             outdated.append(folder)
     return outdated
