@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from goldlist.cli.options import Json
+from goldlist.cli.options import Json, listed
 
 if TYPE_CHECKING:
     from goldlist.workflows.compare import CompareSummary
@@ -38,7 +38,7 @@ def compare(
     if len(runs or []) > 2:
         raise typer.BadParameter("give at most two runs")
     named = dict(zip(("candidate", "baseline"), reversed(runs or []), strict=False))
-    gated = metrics.replace("，", " ").replace(",", " ").split()
+    gated = listed(metrics)
     execute(
         lambda: workflow(Workspace.nearest(), **named, metrics=gated, markdown=markdown, junit=junit),
         _show,

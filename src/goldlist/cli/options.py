@@ -12,3 +12,8 @@ Scheduler = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Do the heavy work on this Dask cluster: tcp://HOST:8786."),
 ]
+
+
+def listed(option: str) -> list[str]:
+    """The items of an option, between commas of either width or spaces."""
+    return option.replace("，", " ").replace(",", " ").split()

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from goldlist.cli.options import Json
+from goldlist.cli.options import Json, listed
 
 if TYPE_CHECKING:
     from goldlist.workflows.sweep import Candidate, SweepSummary
@@ -55,7 +55,7 @@ def sweep(
 
 
 def _parts(option: str) -> list[str]:
-    return option.lower().replace("，", ",").replace(",", " ").split()
+    return listed(option.lower())
 
 
 def _show(summary: "SweepSummary") -> None:

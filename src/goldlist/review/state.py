@@ -46,9 +46,9 @@ def standings(workspace: Workspace, cases: Iterable[Case]) -> dict[str, Standing
     return {case.id: standing_of(case, history[case.id], approvals) for case in cases}
 
 
-def live_cases(workspace: Workspace) -> list[Case]:
-    """The pool without its retired and rejected cases."""
-    cases = [case for case in read_pool(workspace) if not case.retired]
+def live_cases(workspace: Workspace, pool: Iterable[Case] | None = None) -> list[Case]:
+    """The pool without its retired and rejected cases. Give `pool` if it has been read already."""
+    cases = [case for case in (read_pool(workspace) if pool is None else pool) if not case.retired]
     standing = standings(workspace, cases)
     return [case for case in cases if standing[case.id].status != "rejected"]
 

@@ -11,7 +11,7 @@ from goldlist.curation.dedup import CaseIndex
 from goldlist.curation.quotas import apportion
 from goldlist.records.base import Usage
 from goldlist.retrieval.arrivals import rule_out
-from goldlist.review.state import rejection_lessons, standings
+from goldlist.review.state import live_cases, rejection_lessons
 from goldlist.synthesis.brief import Brief
 from goldlist.synthesis.cells import Cell, give_types, interleave
 from goldlist.synthesis.finding import FOR_A_GAP, Finder
@@ -37,10 +37,7 @@ class Synthesizer:
         self._session, self._settings = session, session.config.synthesis
         self._local = session.config.models.writer == LOCAL
         self._pool = read_pool(session.workspace)
-        standing = standings(session.workspace, self._pool)
-        self.live = [
-            case for case in self._pool if not case.retired and standing[case.id].status != "rejected"
-        ]
+        self.live = live_cases(session.workspace, self._pool)
         self.unfinished = Unfinished(session.workspace.store)
         session.query_languages |= set(self._settings.languages)
 
