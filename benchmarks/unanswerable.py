@@ -36,7 +36,7 @@ def reaches(item, passages, docs):
 
 async def check(model, candidates, store):
     if model == "local":
-        from goldlist.synthesis.local_checker import LocalChecker
+        from goldlist.synthesis.local.checker import LocalChecker
 
         return await LocalChecker().check(candidates)
     async with Gateway(Config().llm, store) as gateway:

@@ -21,8 +21,7 @@ _loading = threading.Lock()
 
 
 def quiet() -> None:
-    """Keep the libraries' progress bars, notices and telemetry out of the user's terminal."""
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    """Keep the libraries' progress bars and notices out of the user's terminal."""
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     from huggingface_hub import utils

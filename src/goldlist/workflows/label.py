@@ -39,7 +39,7 @@ async def label_cases(session: Session, cases: Sequence[Case]) -> list[Case]:
         brief = base_brief(session)
         drafted = await label(candidates, LlmLabeller(llm, brief), LlmChecker(llm, brief), scenarios)
     else:
-        from goldlist.synthesis.local_labeller import LocalLabeller
+        from goldlist.synthesis.local.labeller import LocalLabeller
 
         # Its answers are the passages' own words, found as the local checker would find them.
         drafted = await label(candidates, LocalLabeller(), None, scenarios)

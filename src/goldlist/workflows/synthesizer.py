@@ -75,7 +75,7 @@ class Synthesizer:
     @cached_property
     def writer(self) -> Writer:
         if self._local:
-            from goldlist.synthesis.local_writer import LocalWriter
+            from goldlist.synthesis.local.writer import LocalWriter
 
             return LocalWriter()
         return LlmWriter(
@@ -101,7 +101,7 @@ class Synthesizer:
     @cached_property
     def _checker(self) -> Checker:
         if self._local:
-            from goldlist.synthesis.local_checker import LocalChecker
+            from goldlist.synthesis.local.checker import LocalChecker
 
             return LocalChecker()
         return LlmChecker(self._session.gateway.model(self.writer.name), self._brief)

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from goldlist.records.document import Passage
-from goldlist.synthesis.local_writer import LocalWriter
+from goldlist.synthesis.local.writer import LocalWriter
 from goldlist.synthesis.protocols import Assignment, Draft, Fault
 
 

@@ -9,7 +9,7 @@ from goldlist.local.generator import Generator
 from goldlist.local.nli import ENTAILMENT, Nli
 from goldlist.local.reader import Reader
 from goldlist.local.statements import Statement
-from goldlist.synthesis.local_filters import is_askable, is_self_contained
+from goldlist.synthesis.local.filters import is_askable, is_self_contained
 
 _COUNT = r"(?:\d+(?:[,.]\d+)*|two|three|four|five|six|seven|eight|nine|ten|twelve)"
 _UNIT = "second|minute|hour|day|week|month|year"

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from goldlist.local.content import content, stem
 from goldlist.local.statements import Statement, introduced, joined
-from goldlist.synthesis.local_filters import is_self_contained, names_a_topic
-from goldlist.synthesis.local_grammar import VERB, VERBS, Proposal, first_person
+from goldlist.synthesis.local.filters import is_self_contained, names_a_topic
+from goldlist.synthesis.local.grammar import VERB, VERBS, Proposal, first_person
 
 _BY_STEM = {stem(verb): verb for verb in VERBS}
 _LONGEST_ANSWER = 900

@@ -4,8 +4,8 @@ import pytest
 
 from goldlist.records.case import Case
 from goldlist.records.document import Passage
-from goldlist.synthesis.local_checker import LocalChecker
-from goldlist.synthesis.local_labeller import LocalLabeller
+from goldlist.synthesis.local.checker import LocalChecker
+from goldlist.synthesis.local.labeller import LocalLabeller
 from goldlist.synthesis.protocols import Candidate
 from tests.judging.local_cases import BILLING, ZH_BILLING
 

@@ -7,10 +7,10 @@ from goldlist.config.models import LOCAL
 from goldlist.local.content import content
 from goldlist.local.statements import joined, statements
 from goldlist.records.document import Passage
-from goldlist.synthesis.local_generation import Target, ask_about, targets
-from goldlist.synthesis.local_grammar import Proposal
-from goldlist.synthesis.local_headings import from_headings
-from goldlist.synthesis.local_patterns import from_sentences
+from goldlist.synthesis.local.generation import Target, ask_about, targets
+from goldlist.synthesis.local.grammar import Proposal
+from goldlist.synthesis.local.headings import from_headings
+from goldlist.synthesis.local.patterns import from_sentences
 from goldlist.synthesis.protocols import Assignment, Draft, Fault, Quote
 
 TYPES = ("factual", "operational")

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from goldlist.local.content import content
 from goldlist.local.statements import Statement, introduced
-from goldlist.synthesis.local_filters import is_askable, is_self_contained
-from goldlist.synthesis.local_grammar import VERB, Proposal, first_person
+from goldlist.synthesis.local.filters import is_askable, is_self_contained
+from goldlist.synthesis.local.grammar import VERB, Proposal, first_person
 
 _CAN = r"[Yy]ou (?:can|could|should|must|(?:will |would )?(?:need|have) to)(?: simply| just| easily| now)?"
 _ASIDE = r"(?: \([^()]*\))?"
