@@ -53,7 +53,7 @@ def changed(name, redactor, texts):
 
 def main():
     redactor = Redactor(LogSettings())
-    for language in ("en", "zh"):
+    for language in ("en", "zh", "en_dev", "zh_dev"):
         score(redactor, language)
     if DATA.is_dir():
         # The even rows were read while the rules were written; these are the odd ones.
