@@ -8,8 +8,8 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.local_judge_data import as_item, correctness, faithfulness
-from goldlist.judging.local_judge import assertions
-from goldlist.judging.local_replies import behaviour
+from goldlist.judging.local.judge import assertions
+from goldlist.judging.local.replies import behaviour
 from goldlist.local import fitted, support
 from goldlist.local.agreement import comparisons
 from goldlist.local.matching import Match

@@ -16,7 +16,7 @@ from goldlist.embedding import load_embedder
 from goldlist.records.case import Span
 from goldlist.records.document import Document
 from goldlist.records.run import Context
-from goldlist.retrieval import build_retriever
+from goldlist.retrieval import Retriever
 from goldlist.retrieval.spans import span_scores
 from goldlist.text import language, sentences
 from goldlist.workspace import Workspace
@@ -96,14 +96,14 @@ def recall(cache):
     }.items():
         corpus = Corpus(documents)
         embedder = load_embedder("auto", corpus.languages, cache=cache)
-        retriever = build_retriever(corpus, RetrievalSettings(), embedder)
+        retriever = Retriever(corpus, RetrievalSettings(), embedder)
         figures = {method: measure(retriever, method, questions) for method in METHODS}
         figures["cheap"] = measure(retriever, "hybrid", questions, cheap=True)
         print(f"{title}: {len(questions)} questions, {len(corpus.passages):,} passages")
         print("  recall@4:", ", ".join(f"{name} {value:.3f}" for name, (value, _) in figures.items()))
         agreement = {"structure": figures["bm25"][1]}
         for chunking in ("fixed256", "sentence"):
-            other = build_retriever(corpus, RetrievalSettings(chunking=chunking), embedder)
+            other = Retriever(corpus, RetrievalSettings(chunking=chunking), embedder)
             agreement[chunking] = measure(other, "bm25", questions)[1]
         print("  same as by offsets:", ", ".join(f"{name} {value:.3f}" for name, value in agreement.items()))
 
@@ -121,7 +121,7 @@ def loading():
             for _ in range(2):
                 corpus = load_corpus(workspace)
                 marks.append(time.process_time())
-            retriever = build_retriever(corpus, RetrievalSettings(method="bm25"), None)
+            retriever = Retriever(corpus, RetrievalSettings(method="bm25"), None)
             retriever.search(["refund"])
             marks.append(time.process_time())
             first, second, indexing = (after - before for before, after in pairwise(marks))

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from goldlist.judging.local_answerer import LocalAnswerer
+from goldlist.judging.local.answerer import LocalAnswerer
 from goldlist.records.case import Case, Turn
 from goldlist.records.run import Context
 from tests.judging.local_cases import BILLING, STEPS, ZH_BILLING

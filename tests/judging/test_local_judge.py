@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from goldlist.judging.local_judge import LocalJudge
+from goldlist.judging.local.judge import LocalJudge
 from goldlist.judging.metrics import THRESHOLDS
 from goldlist.judging.protocols import Item
 from goldlist.records.case import Case

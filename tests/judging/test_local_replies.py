@@ -1,6 +1,6 @@
 import pytest
 
-from goldlist.judging.local_replies import behaviour, claims
+from goldlist.judging.local.replies import behaviour, claims
 
 
 @pytest.mark.parametrize(

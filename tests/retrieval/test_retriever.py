@@ -5,7 +5,7 @@ from goldlist.corpus import Corpus
 from goldlist.embedding import load_embedder
 from goldlist.errors import InputError
 from goldlist.records.document import Document
-from goldlist.retrieval import build_retriever
+from goldlist.retrieval import Retriever
 
 TEXTS = {
     "refunds": "# Refunds\n\nWe return your money within five days.",
@@ -25,7 +25,7 @@ class Counting:
 
 def retriever(name, texts=TEXTS, embedder=None):
     corpus = Corpus(Document(doc, text) for doc, text in texts.items())
-    return build_retriever(corpus, RetrievalSettings().named(name), embedder or Counting())
+    return Retriever(corpus, RetrievalSettings().named(name), embedder or Counting())
 
 
 @pytest.mark.parametrize("name", [*METHODS, "bm25-rerank"])

@@ -1,5 +1,5 @@
 """Finds passages for questions, and scores what a system found."""
 
-from goldlist.retrieval.retriever import Retriever, build_retriever
+from goldlist.retrieval.retriever import Retriever
 
-__all__ = ["Retriever", "build_retriever"]
+__all__ = ["Retriever"]

@@ -104,17 +104,17 @@ class Retriever:
     def _reranked(
         self, model: str, queries: Sequence[str], rankings: list["Ranking"], depth: int
     ) -> list["Ranking"]:
+        from goldlist.local.runtime import classify
         from goldlist.retrieval.indexes import ordered
-        from goldlist.retrieval.reranking import relevance
 
-        heads = [list(ranking)[:depth] for ranking in rankings]
-        pairs = [
-            (query, search_text(self.passages[at]))
-            for query, head in zip(queries, heads, strict=True)
-            for at in head
-        ]
-        scores = iter(relevance(model, pairs))
-        return [ordered({at: next(scores) for at in head}) for head in heads]
+        reranked = []
+        with progress.task("Reranking", len(queries)) as advance:
+            for query, ranking in zip(queries, rankings, strict=True):
+                head = list(ranking)[:depth]
+                logits = classify(model, [(query, search_text(self.passages[at])) for at in head])
+                reranked.append(ordered({at: row[-1] for at, row in zip(head, logits, strict=True)}))
+                advance(1)
+        return reranked
 
     @cached_property
     def _term_index(self) -> "TermIndex":
@@ -125,10 +125,6 @@ class Retriever:
     @cached_property
     def _vectors(self) -> "Vectors":
         return self._embedder.encode([search_text(passage) for passage in self.passages])
-
-
-def build_retriever(corpus: "Corpus", settings: RetrievalSettings, embedder: "Embedder") -> Retriever:
-    return Retriever(corpus, settings, embedder)
 
 
 def passage_index(corpus: "Corpus") -> "TermIndex":

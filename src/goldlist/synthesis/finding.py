@@ -8,7 +8,7 @@ from goldlist.corpus import Corpus
 from goldlist.embedding import Embedder
 from goldlist.records.case import Case
 from goldlist.records.document import Passage
-from goldlist.retrieval import build_retriever
+from goldlist.retrieval import Retriever
 from goldlist.retrieval.retriever import query_of
 from goldlist.synthesis.evidence import overlaps
 
@@ -32,7 +32,7 @@ class Gap(NamedTuple):
 class Finder:
     def __init__(self, corpus: Corpus, embedder: Embedder) -> None:
         self._corpus = corpus
-        self._retriever = build_retriever(corpus, RetrievalSettings(), embedder)
+        self._retriever = Retriever(corpus, RetrievalSettings(), embedder)
 
     def by_terms(self, queries: Sequence[str], k: int) -> list[list[Passage]]:
         """BM25 alone, which loads no model."""

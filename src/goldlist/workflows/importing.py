@@ -15,7 +15,7 @@ from goldlist.interop.reading import read_entries
 from goldlist.records.base import Summary, digest
 from goldlist.records.case import Case
 from goldlist.records.document import Document
-from goldlist.retrieval import Retriever, build_retriever
+from goldlist.retrieval import Retriever
 from goldlist.retrieval.arrivals import rule_out
 from goldlist.review.state import approve, reopen_all, reviewer_name, standings
 from goldlist.tables import read_rows, write_rows
@@ -124,7 +124,7 @@ def _read_cases(
 
     @cache
     def by_words() -> Retriever:
-        return build_retriever(
+        return Retriever(
             corpus, session.config.retrieval.model_copy(update={"method": "bm25"}), session.embedder
         )
 

@@ -99,7 +99,7 @@ def _make_judge(session: Session, name: str, rubrics: list[Rubric], ready: bool)
         return LlmJudge(llm, session.prompts, rubrics)
     if rubrics:
         raise InputError("A rubric needs a language model: give --judge anthropic:MODEL or openai:MODEL.")
-    from goldlist.judging.local_judge import LocalJudge
+    from goldlist.judging.local.judge import LocalJudge
 
     return LocalJudge()
 

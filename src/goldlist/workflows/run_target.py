@@ -111,14 +111,14 @@ def _unknown(name: str) -> str:
 
 
 def _reference(session: Session, variant: str, cases: list[Case], batch: bool, ready: bool) -> System:
-    from goldlist.retrieval import build_retriever
+    from goldlist.retrieval import Retriever
 
     config = session.config
     if not config.corpus.path:
         raise InputError("The reference system needs documents. Set `path` under [corpus], or give --target.")
     settings = config.retrieval.named(variant) if variant else config.retrieval
     session.query_languages |= {case.language for case in cases}
-    retriever = build_retriever(session.corpus, settings, session.embedder) if variant else session.retriever
+    retriever = Retriever(session.corpus, settings, session.embedder) if variant else session.retriever
     return _answering(session, f"{REFERENCE}:{settings.name}", retriever, settings.top_k, batch, ready)
 
 
@@ -140,7 +140,7 @@ def _answering(
 
 def _answerer(session: Session, ready: bool) -> Answerer:
     if (name := session.config.models.answerer) == LOCAL:
-        from goldlist.judging.local_answerer import LocalAnswerer
+        from goldlist.judging.local.answerer import LocalAnswerer
 
         return LocalAnswerer()
     llm = session.gateway.model(name)

@@ -69,9 +69,9 @@ class Session:
 
     @cached_property
     def retriever(self) -> "Retriever":
-        from goldlist.retrieval import build_retriever
+        from goldlist.retrieval import Retriever
 
-        return build_retriever(self.corpus, self.config.retrieval, self.embedder)
+        return Retriever(self.corpus, self.config.retrieval, self.embedder)
 
     @cached_property
     def redactor(self) -> "Redactor":

@@ -14,7 +14,7 @@ from goldlist.records.case import Case
 from goldlist.records.document import Hit
 from goldlist.records.run import Context
 from goldlist.releases import select_cases
-from goldlist.retrieval import Retriever, build_retriever
+from goldlist.retrieval import Retriever
 from goldlist.retrieval.retriever import query_of, search_text
 from goldlist.retrieval.spans import SPAN_METRICS, span_scores
 from goldlist.stats.intervals import Interval, mean_interval
@@ -101,7 +101,7 @@ async def sweep(
 
         def attempt(settings: RetrievalSettings, sizes: Sequence[int]) -> None:
             if settings.chunking not in retrievers:
-                retrievers[settings.chunking] = build_retriever(session.corpus, settings, session.embedder)
+                retrievers[settings.chunking] = Retriever(session.corpus, settings, session.embedder)
             hits = retrievers[settings.chunking].search_with(settings, list(map(query_of, cases)), max(sizes))
             by_case = [_scores(case, found, sizes) for case, found in zip(cases, hits, strict=True)]
             for k, scored in zip(sizes, zip(*by_case, strict=True), strict=True):

@@ -5,9 +5,9 @@ from collections.abc import Sequence, Set
 
 from goldlist import progress
 from goldlist.config.models import LOCAL
-from goldlist.judging import local_replies
 from goldlist.judging.applicability import has_reference, needed_verdicts
-from goldlist.judging.local_context import judge_context, judge_relevance
+from goldlist.judging.local import replies
+from goldlist.judging.local.context import judge_context, judge_relevance
 from goldlist.judging.protocols import Item, Verdicts
 from goldlist.local import support
 from goldlist.local.agreement import Comparison, comparisons
@@ -44,7 +44,7 @@ class LocalJudge:
 
 def assertions(item: Item) -> list[support.Assertion]:
     """The claims of a reply, each beside its passages."""
-    claims = local_replies.claims(item.reply.answer)
+    claims = replies.claims(item.reply.answer)
     passages = tuple(context.text for context in item.reply.contexts or [])
     question = in_context(item.case.question, item.case.history)
     return [support.Assertion(claim, passages, question, len(claims)) for claim in claims]
@@ -52,7 +52,7 @@ def assertions(item: Item) -> list[support.Assertion]:
 
 def _judge(items: Sequence[Item], wanted: Set[str], nli: Nli) -> list[Verdicts]:
     asked = [needed_verdicts(item) & set(wanted) for item in items]
-    sheets = [Verdicts(behaviour=local_replies.behaviour(item.reply.answer)) for item in items]
+    sheets = [Verdicts(behaviour=replies.behaviour(item.reply.answer)) for item in items]
     compared = [
         item if has_reference(item.case) and names - {"claims", "behaviour"} else None
         for item, names in zip(items, asked, strict=True)
@@ -85,7 +85,7 @@ def _judge(items: Sequence[Item], wanted: Set[str], nli: Nli) -> list[Verdicts]:
 
 def _may_be_right(option: Comparison | Match) -> bool:
     """A reply that sounds like a refusal can still hold the reference, or the reference can sound so too."""
-    return option.is_quoted or local_replies.behaviour(option.reference) == "abstain"
+    return option.is_quoted or replies.behaviour(option.reference) == "abstain"
 
 
 def _agreements(items: Sequence[Item | None], sheets: Sequence[Verdicts], nli: Nli) -> list[Agreement | None]:

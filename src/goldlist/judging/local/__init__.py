@@ -1,0 +1,1 @@
+"""The keyless judge and answerer, on the small models of `goldlist.local`."""
