@@ -66,10 +66,13 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(file, name):
         ("It’s £5 at the café", "cp1252"),
         ("How do I pay by card,approve\n" * 50 + "What is it,不通过\n", "gbk"),
         ("問題,答案\n如何申請退款？,七天內可以退款\n", "big5"),
+        ("How do I pay by card,It’s on the Billing page\n", "cp1252"),
+        ("What is the footer,© 2026 Cairn\nHow many,5 × 3\n", "cp1252"),
+        ("Is it fine,“Team” 😀\n如何退款？,是\n", "utf-16"),
     ],
 )
 def test_decode(text, encoding):
-    assert decode(text.replace("\n", "\r\n").encode(encoding)) == text
+    assert decode(text.replace("\n", "\r\n").encode(encoding), "a.csv") == text
 
 
 def test_one_column_is_not_split_at_its_commas_or_semicolons(file):
@@ -137,6 +140,7 @@ def test_a_bad_row_is_named_not_quoted_and_swallows_no_other(file, name, content
         ("a.csv.gz", gzip.compress(CLEAN.encode())[:-12], "unfinished gzip"),
         ("a.pdf", b"%PDF", "cannot tell the format"),
         ("a.csv", b"\0\1\2\3" * 50, "not text"),
+        ("a.csv", "question\nIt’s slow\n".encode() + "A café?".encode("cp1252"), "mixes encodings"),
         ("a.yaml", "question: a\nquestion: b\n", "line 2: a key is repeated"),
         ("a.yaml", "[" * 5000, "nested too deeply"),
         (
@@ -161,5 +165,6 @@ def test_limits_stop_a_long_line_and_an_archive_that_swells(file, tmp_path, monk
         list(read_rows(file("a.csv.gz", gzip.compress((b"a" * 99_999 + b"\n") * 40))))
     with zipfile.ZipFile(tmp_path / "a.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("sheet.xml", "a" * 2 * limits.MB)
+    monkeypatch.setattr(limits, "WORKBOOK_BYTES", limits.MB)
     with pytest.raises(InputError, match="unpacks to 2 MB"):
-        limits.check_archive(tmp_path / "a.xlsx", limits.MB)
+        list(read_rows(tmp_path / "a.xlsx"))

@@ -6,32 +6,32 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import IO, cast
 
 from goldlist.errors import InputError
 from goldlist.tables import limits
 
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "big5", "cp932", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp932", "cp1252")
 _SAMPLE_BYTES = limits.MB
-_TELLING_WORD = re.compile(rb"(?<![A-Za-z])[A-Za-z]*+[\x80-\xff]\S*(?: [a-z]+\b(?![\x80-\xff]))?")
+# These bytes read the same in each encoding, yet would outweigh the one Chinese cell of an English sheet.
+_LONG_ASCII = re.compile(rb"(?<=[\0-\x7f]{6})(?:[\0-\x7f]{2})++")
+# An accent, a curly quote or two Chinese characters in UTF-8, which Windows-1252 would read as other signs.
+_UTF_8 = re.compile(rb"\xc3[\xa0-\xbf]|\xe2\x80|(?:[\xe4-\xe9][\x80-\xbf]{2}){2}")
 
 
-def encoding_of(data: bytes, name: str = "The file") -> str:
+def encoding_of(data: bytes, name: str) -> str:
     import chardet
 
-    # Shown everything, the library takes one Chinese cell in an English sheet for Western accents.
-    words = [] if data.isascii() else [word[0] for word in islice(_TELLING_WORD.finditer(data), 5000)]
-    found = chardet.detect(
-        b" ".join(words) or data, include_encodings=_ENCODINGS, no_match_encoding=None, compat_names=False
-    )["encoding"]
-    if found is None:
-        raise InputError(f"{name} is not text, or is in an unusual encoding. Save it as UTF-8.")
-    return "utf-8" if found == "ascii" else found
+    sample = _LONG_ASCII.sub(b"", data)
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding=None, compat_names=False)
+    encoding = found["encoding"]
+    if encoding is None or (encoding == "cp1252" and _UTF_8.search(sample)):
+        raise InputError(f"{name} is not text, mixes encodings or is in a rare one. Save it as UTF-8.")
+    return "utf-8" if encoding == "ascii" else encoding
 
 
-def decode(data: bytes, name: str = "The file") -> str:
+def decode(data: bytes, name: str) -> str:
     """The text of a file, without a byte-order mark and with `\\n` line ends."""
     try:
         return io.TextIOWrapper(io.BytesIO(data), encoding_of(data, name)).read().removeprefix("\ufeff")
