@@ -1,17 +1,20 @@
 """Past a stated limit a file is refused by name, with little memory."""
 
 import gzip
+import re
 import zipfile
 from functools import partial
 
 import pyarrow
 import pytest
 import xlsxwriter
+import xlwt
 from pyarrow import parquet
 
 from goldlist.errors import InputError
 from goldlist.tables import limits, read_rows, write_rows
 from tests.reliability.processes import Command, goldlist_in, limit_memory
+from tests.tables.workbooks import write_ods
 
 MB = limits.MB
 CAP = partial(limit_memory, 400 * MB)
@@ -43,6 +46,33 @@ def far_cell(path):
         sheet.write(1_000_000, 16_000, "stray")
 
 
+def far_cell_undeclared(path):
+    far_cell(path)
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, re.sub(rb'dimension ref="[^"]*"', b'dimension ref="A1"', content))
+
+
+def far_cells_xls(path):
+    book = xlwt.Workbook()
+    for number in range(50):
+        sheet = book.add_sheet(f"Sheet {number}")
+        sheet.write(0, 0, "question")
+        sheet.write(65_535, 255, "stray")
+    book.save(path)
+
+
+def repeats_ods(path, rows, columns):
+    write_ods(
+        path,
+        f'<table:table-row table:number-rows-repeated="{rows}">'
+        f'<table:table-cell table:number-columns-repeated="{columns}"><text:p>Why?</text:p>'
+        "</table:table-cell></table:table-row>",
+    )
+
+
 def aliases(path):
     lines = [f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]" for n in range(1, 12)]
     path.write_text("\n".join(["a0: &a0 [x]", *lines]))
@@ -61,6 +91,11 @@ FILES = {
     "aliases.yaml": (aliases, "aliases"),
     "expands.xlsx": (lambda path: zipped(path, "xl/sharedStrings.xml"), "1,024 MB"),
     "far_cell.xlsx": (far_cell, "cells"),
+    "undeclared.xlsx": (far_cell_undeclared, "cells"),
+    "far_cells.xls": (far_cells_xls, "cells"),
+    "square.ods": (partial(repeats_ods, rows=1_000_000, columns=90), "cells"),
+    "tall.ods": (partial(repeats_ods, rows=10_000_000, columns=1), "cells"),
+    "wide.ods": (partial(repeats_ods, rows=1, columns=10**12), "cells"),
 }
 
 

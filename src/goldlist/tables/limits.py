@@ -1,9 +1,7 @@
 """Bounds that keep a damaged file from using up memory. All lie far above ordinary files."""
 
-import re
-import zipfile
 from pathlib import Path
-from typing import IO
+from zipfile import ZipFile
 
 from goldlist.errors import InputError
 
@@ -19,11 +17,11 @@ EXPANSION = 500
 UNPACKED_BYTES = 256 * MB
 WORKBOOK_BYTES = 1024 * MB
 """What a workbook may unpack to."""
-SHEET_CELLS = 50_000_000
-"""Rows times columns up to a sheet's last filled cell. The library takes memory for each, filled or not."""
-
-_DIMENSION = re.compile(rb'dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
-_FILLED_CELL = re.compile(rb'c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+SHEET_CELLS = 12_000_000
+"""Rows times columns up to each sheet's last filled cell, in a workbook that is mostly empty."""
+_FILLED_SHARE = 20
+_ROW_CELLS = 10
+"""A row takes at least the memory of this many cells."""
 
 
 def unpacked_bytes(path: Path) -> int:
@@ -36,49 +34,31 @@ def too_packed(path: Path) -> InputError:
     )
 
 
-def check_archive(path: Path, limit: int = WORKBOOK_BYTES) -> None:
-    """Refuse a zip-based file that would unpack to more than `limit` bytes."""
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-        if size > limit:
+def check_archive(path: Path, archive: ZipFile) -> None:
+    if (size := sum(member.file_size for member in archive.infolist())) > WORKBOOK_BYTES:
+        raise InputError(
+            f"{path} unpacks to {size // MB:,} MB; the limit is {WORKBOOK_BYTES // MB:,} MB. "
+            "Split it, or save it as CSV."
+        )
+
+
+class Extent:
+    """Refuses a workbook that a few far cells make vast. Every cell up to them would take memory."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._cells = self._filled = 0
+
+    def check(self, rows: int, columns: int, filled: int) -> int:
+        """The workbook's cells with those of one more sheet, of which `filled` are written out."""
+        cells = self._cells + rows * max(columns, _ROW_CELLS)
+        if cells > max(SHEET_CELLS, _FILLED_SHARE * (self._filled + filled)):
             raise InputError(
-                f"{path} unpacks to {size // MB:,} MB; the limit is {limit // MB:,} MB. "
-                "Split it, or save it as CSV."
+                f"{self._path} has a sheet that reaches to row {rows:,} and column {columns:,}, which makes "
+                f"over {SHEET_CELLS:,} cells. Delete the stray cells out there, or save it as CSV."
             )
+        return cells
 
-
-def check_extent(path: Path) -> None:
-    """Refuse an XLSX file in which a stray cell, far from the rest, makes a sheet vast."""
-    if not zipfile.is_zipfile(path):
-        return
-    with zipfile.ZipFile(path) as archive:
-        for name in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, archive.namelist()):
-            with archive.open(name) as sheet:
-                column, row = _last_cell(sheet)
-            if _cells(column, row) > SHEET_CELLS:
-                raise InputError(
-                    f"{path} has a sheet that reaches to column {column.decode()} and row {row:,}, which is "
-                    f"over {SHEET_CELLS:,} cells. Delete the stray cells out there, or save it as CSV."
-                )
-
-
-def _last_cell(sheet: IO[bytes]) -> tuple[bytes, int]:
-    """The size that a sheet declares also counts cells that only have a format, so it is an upper bound."""
-    piece = sheet.read(MB)
-    if (declared := _DIMENSION.search(piece)) and _cells(declared[1], int(declared[2])) <= SHEET_CELLS:
-        return declared[1], int(declared[2])
-    column, row = b"A", 1
-    while piece:
-        if found := _FILLED_CELL.findall(piece):
-            column = max(column, *{letters for letters, _ in found}, key=lambda letters: _cells(letters, 1))
-            row = max(row, int(found[-1][1]))
-        piece = piece[-200:] + more if (more := sheet.read(MB)) else b""
-    return column, row
-
-
-def _cells(column: bytes, row: int) -> int:
-    width = 0
-    for letter in column:
-        width = width * 26 + letter - ord("A") + 1
-    return width * row
+    def add(self, rows: int, columns: int, filled: int) -> None:
+        self._cells = self.check(rows, columns, filled)
+        self._filled += filled

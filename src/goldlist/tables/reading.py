@@ -8,13 +8,12 @@ from goldlist.errors import InputError
 from goldlist.tables.columns import field_of
 from goldlist.tables.delimited import delimited_rows
 from goldlist.tables.row import BadRow, Row
-from goldlist.tables.sheets import sheet_rows
+from goldlist.tables.sheets import SHEET_SUFFIXES, sheet_rows
 from goldlist.tables.streams import read_lines
 from goldlist.tables.structured import document_rows, json_rows, parquet_rows
 
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json", ".log")
-_SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
-SUFFIXES = (*JSON_SUFFIXES, ".csv", ".tsv", *_SHEET_SUFFIXES, ".parquet", ".yaml", ".yml", ".txt")
+SUFFIXES = (*JSON_SUFFIXES, ".csv", ".tsv", *SHEET_SUFFIXES, ".parquet", ".yaml", ".yml", ".txt")
 
 OnBadRow = Callable[[BadRow], None]
 
@@ -72,7 +71,7 @@ def _rows(path: Path, expect: Collection[str]) -> Iterator[Row | BadRow]:
         return json_rows(path)
     if suffix in (".csv", ".tsv"):
         return delimited_rows(path, expect, "," if suffix == ".csv" else "\t")
-    if suffix in _SHEET_SUFFIXES:
+    if suffix in SHEET_SUFFIXES:
         return sheet_rows(path, expect)
     if suffix == ".parquet":
         return parquet_rows(path)

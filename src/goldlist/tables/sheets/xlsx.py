@@ -1,0 +1,77 @@
+"""XLSX workbooks."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import IO
+from zipfile import ZipFile
+
+from goldlist.tables.limits import MB, Extent
+from goldlist.tables.sheets.grid import Grid
+from goldlist.tables.sheets.numbers import shown
+
+_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c [^>]*?\br=["']([A-Z]+)(\d+)[^>]*(?<!/)>""")
+_CELL_STYLES = re.compile(rb"cellXfs.*cellXfs", re.DOTALL)
+# Any format but General (0), text (49) and the built-in dates and times.
+_NUMBER_FORMAT = re.compile(rb'numFmtId="(?!(?:0|49|1[4-9]|2[0-2])")')
+
+
+def read_xlsx(path: Path, archive: ZipFile, extent: Extent) -> Iterator[Grid]:
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    for name in archive.namelist():
+        if name.lower().endswith(".xml") and "worksheets/" in name.lower():
+            with archive.open(name) as sheet:
+                extent.add(*_measure(sheet))
+    grids = []
+    with path.open("rb") as handle, CalamineWorkbook.from_filelike(handle) as book:
+        for about in book.sheets_metadata:
+            if about.visible == SheetVisibleEnum.Visible:
+                cells = book.get_sheet_by_name(about.name, load_merged_cells=True)
+                merges = [(column, top, bottom) for (top, column), (bottom, _) in cells.merged_cell_ranges]
+                grids.append(
+                    Grid(about.name, dict(enumerate(cells.to_python(skip_empty_area=False))), merges)
+                )
+    styles = archive.read("xl/styles.xml") if "xl/styles.xml" in archive.namelist() else b""
+    if any(map(_NUMBER_FORMAT.search, _CELL_STYLES.findall(styles))):
+        _apply_formats(path, grids)
+    return iter(grids)
+
+
+def _measure(sheet: IO[bytes]) -> tuple[int, int, int]:
+    """The size that a sheet declares may be wrong, and counts cells that have nothing but a format."""
+    columns: set[bytes] = {b""}
+    rows, cells, rest = 0, 0, b""
+    while piece := sheet.read(MB):
+        whole, _, rest = (rest[-1000:] + piece).rpartition(b">")
+        if found := _FILLED_CELL.findall(whole + b">"):
+            letters, numbers = zip(*found, strict=True)
+            columns.update(letters)
+            rows, cells = max(rows, *map(int, set(numbers))), cells + len(found)
+    width = 0
+    for letter in max(columns, key=lambda letters: (len(letters), letters)):
+        width = width * 26 + letter - ord("A") + 1
+    return rows, width, cells
+
+
+def _apply_formats(path: Path, grids: list[Grid]) -> None:
+    """Excel stores a typed `15%` as 0.15, and only the slower library can read a cell's format."""
+    import openpyxl
+
+    with (
+        path.open("rb") as handle,
+        warnings.catch_warnings(action="ignore"),
+        closing(openpyxl.load_workbook(handle, read_only=True, data_only=True)) as book,
+    ):
+        for grid in grids:
+            numeric = [at for at, cells in grid.rows.items() if float in map(type, cells)]
+            if not numeric:
+                continue
+            styled = book[grid.name].iter_rows(1, numeric[-1] + 1, 1, len(grid.rows[0]))
+            for cells, styles in zip(grid.rows.values(), styled, strict=False):
+                for column, (value, style) in enumerate(zip(cells, styles, strict=False)):
+                    if isinstance(value, float):
+                        # The library spells the built-in accounting format without its semicolons.
+                        cells[column] = shown(value, (style.number_format or "").replace(")_(", ");_("))
