@@ -41,7 +41,7 @@ def respond_plausibly(call):
 
 class FakeLlmServer:
     """`respond(call)` gives the reply. `fault(call)` gives None, a status, (status, message, headers),
-    "truncated", "refusal" or "garbage"."""
+    "truncated", "refusal" or "garbage". `rewrite(body)` changes a whole response."""
 
     def __init__(self, latency_s=0.0):
         self.latency_s = latency_s
@@ -51,6 +51,8 @@ class FakeLlmServer:
         self.in_flight = self.peak = 0
         self.batches = {}
         self.batches_end = True
+        self.batches_archived = False
+        self.rewrite = lambda body: body
         self._lock = threading.Lock()
         self._http = _Server(("127.0.0.1", 0), _Handler)
         self._http.fake = self
@@ -81,7 +83,8 @@ class FakeLlmServer:
         try:
             if isinstance(fault, int | tuple):
                 status, message, extra = fault if isinstance(fault, tuple) else (fault, "planted fault", {})
-                return status, {"type": "error", "error": {"type": "api_error", "message": message}}, extra
+                kind = {400: "invalid_request_error", 404: "not_found_error"}.get(status, "api_error")
+                return status, {"type": "error", "error": {"type": kind, "message": message}}, extra
             due = time.monotonic() + self.latency_s
             reply = self.respond(call)
             text = reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
@@ -89,7 +92,7 @@ class FakeLlmServer:
                 fault, text
             )
             time.sleep(max(0, due - time.monotonic()))
-            return 200, (_message if anthropic else _chat)(call, text, fault), {}
+            return 200, self.rewrite((_message if anthropic else _chat)(call, text, fault)), {}
         except Exception:
             traceback.print_exc()
             return (
@@ -115,11 +118,12 @@ class FakeLlmServer:
         return self.batch(name)
 
     def batch(self, name):
+        kept = self.batches_end and not self.batches_archived
         return {
             "id": name,
             "type": "message_batch",
             "processing_status": "ended" if self.batches_end else "in_progress",
-            "results_url": f"{self.url}/v1/messages/batches/{name}/results" if self.batches_end else None,
+            "results_url": f"{self.url}/v1/messages/batches/{name}/results" if kept else None,
         }
 
 

@@ -33,6 +33,22 @@ def test_failed_items_go_in_a_second_batch(ask, llm_server):
     assert [len(batch) for batch in llm_server.batches.values()] == [30, 2]
 
 
+def test_an_archived_batch_is_sent_again(ask, llm_server):
+    ask(MODEL, ["loads the SDK"])
+    llm_server.batches_end = False
+    with pytest.raises(TimeoutError):
+        ask(MODEL, TEXTS, batch=True, within_s=1)
+    llm_server.batches_end = llm_server.batches_archived = True
+    assert ask(MODEL, TEXTS).said == TEXTS
+
+
+def test_an_unknown_model_is_named_after_one_batch(ask, llm_server):
+    llm_server.fault = lambda call: (404, "model: claude-sonnet-5-6", {})
+    with pytest.raises(InputError, match="does not serve"):
+        ask(MODEL, TEXTS, batch=True)
+    assert len(llm_server.batches) == 1
+
+
 def test_batches_need_anthropic(ask):
     with pytest.raises(InputError, match="--batch needs"):
         ask("openai:gpt-4o-mini", TEXTS, batch=True)

@@ -156,6 +156,8 @@ def test_a_missing_key_is_named(ask, model, monkeypatch):
 def test_the_providers_key_never_goes_to_another_endpoint(ask, model, llm_server, monkeypatch):
     for provider in ("ANTHROPIC", "OPENAI"):
         monkeypatch.setenv(f"{provider}_CUSTOM_HEADERS", "X-Gateway-Key: fake-gateway-key")
+    for name in ("OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_ADMIN_KEY"):
+        monkeypatch.setenv(name, "fake-account")
     url = llm_server.url + ("/v1" if model == OPENAI else "")
     assert ask(model, ["a"], endpoints={model: {"base_url": url}}).said == ["a"]
     assert "fake-" not in str(llm_server.calls[0].headers)

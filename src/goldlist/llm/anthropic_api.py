@@ -1,32 +1,58 @@
 """Anthropic's Messages and Message Batches APIs."""
 
+import re
 from collections.abc import AsyncIterator
-from typing import Any
+from typing import Any, Literal
 
 import anthropic
 from anthropic.types import Message
 
+from goldlist.llm.faults import BusyError, http_error, translated, wrong_api
 from goldlist.llm.request import ReplyError
-from goldlist.llm.sdk_errors import translated, wrong_api
-from goldlist.llm.wire import BusyError, Call, Completion, Server, http_error
+from goldlist.llm.wire import CONNECT_S, Call, Completion, Server, spell_out
 
-_ERROR_STATUS = {"invalid_request_error": 400, "authentication_error": 401, "billing_error": 402}
+_STATUS_OF = {
+    "invalid_request_error": 400,
+    "authentication_error": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "not_found_error": 404,
+}
+_STOPS: dict[str | None, Literal["truncated", "refused", "invalid"]] = {
+    "max_tokens": "truncated",
+    "model_context_window_exceeded": "truncated",
+    "refusal": "refused",
+    "schema_enforcement_failed": "invalid",
+}
+# The size of a compiled schema has a limit that is not published, and older models take no schema.
+_SCHEMA_REFUSED = re.compile(r"grammar|schema is too complex|output.(config|format)", re.I)
 
 
 class AnthropicApi:
     def __init__(self, server: Server, timeout_s: float) -> None:
         self._server = server
         credential = "auth_token" if server.key_variable == "ANTHROPIC_AUTH_TOKEN" else "api_key"
-        options: dict[str, Any] = {credential: server.required_key()}
-        options["default_headers"] = dict.fromkeys(server.withheld, anthropic.omit)
+        options: dict[str, Any] = {
+            credential: server.required_key(),
+            "default_headers": dict.fromkeys(server.withheld, anthropic.omit),
+            "timeout": anthropic.Timeout(timeout_s, connect=CONNECT_S),
+        }
         self._client = anthropic.AsyncAnthropic(
-            base_url=server.url, timeout=timeout_s, max_retries=0, open_telemetry=False, **options
+            base_url=server.url, max_retries=0, open_telemetry=False, **options
         )
+        self._takes_schemas = True
 
     async def complete(self, call: Call) -> Completion:
-        # `messages.parse` would raise on a truncated reply, and lose its usage and stop reason.
+        parameters = self._parameters(call)
         with translated(anthropic, self._server):
-            message = await self._client.messages.create(**self._parameters(call))
+            try:
+                # `messages.parse` would raise on a truncated reply, and lose its usage and stop reason.
+                message = await self._client.messages.create(**parameters)
+            except anthropic.BadRequestError as error:
+                if "output_config" not in parameters or not _SCHEMA_REFUSED.search(error.message):
+                    raise
+                self._takes_schemas = False
+                return await self.complete(call)
         if not isinstance(message, Message) or message.content is None:
             raise wrong_api(self._server)
         return _completion(message)
@@ -45,9 +71,13 @@ class AnthropicApi:
                 return True
 
     async def results(self, batch: str) -> AsyncIterator[tuple[str, Completion | Exception]]:
+        """None once the server has archived them, 29 days after the batch began."""
+        batches = self._client.messages.batches
         with translated(anthropic, self._server):
             try:
-                entries = await self._client.messages.batches.results(batch)
+                if not (await batches.retrieve(batch)).results_url:
+                    return
+                entries = await batches.results(batch)
             except anthropic.NotFoundError:
                 return
             async for entry in entries:
@@ -55,8 +85,7 @@ class AnthropicApi:
                     yield entry.custom_id, _completion(entry.result.message)
                 elif entry.result.type == "errored":
                     cause = entry.result.error.error
-                    status = _ERROR_STATUS.get(cause.type, 500)
-                    yield entry.custom_id, http_error(self._server, status, cause.message, {})
+                    yield entry.custom_id, self._item_error(cause.type, cause.message)
                 elif entry.result.type == "canceled":
                     yield entry.custom_id, ReplyError("unavailable", "its batch was cancelled")
                 else:
@@ -65,24 +94,31 @@ class AnthropicApi:
     async def close(self) -> None:
         await self._client.close()
 
+    def _item_error(self, kind: str, message: str) -> Exception:
+        if kind == "invalid_request_error" and _SCHEMA_REFUSED.search(message):
+            self._takes_schemas = False
+            return BusyError("failing", self._server.scrub(message))
+        return http_error(self._server, _STATUS_OF.get(kind, 500), message, {})
+
     def _parameters(self, call: Call) -> dict[str, Any]:
-        return {
+        system = call.system if self._takes_schemas else call.system + spell_out(call.schema)
+        parameters: dict[str, Any] = {
             "model": self._server.model,
             "max_tokens": call.max_tokens,
-            "system": [{"type": "text", "text": call.system, "cache_control": {"type": "ephemeral"}}],
+            "system": [{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}],
             "messages": [{"role": "user", "content": call.user}],
-            "output_config": {
-                "format": {"type": "json_schema", "schema": anthropic.transform_schema(call.schema)}
-            },
         }
+        if self._takes_schemas:
+            schema = anthropic.transform_schema(call.schema)
+            parameters["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
+        return parameters
 
 
 def _completion(message: Message) -> Completion:
     read, written = message.usage.cache_read_input_tokens or 0, message.usage.cache_creation_input_tokens or 0
-    cut = message.stop_reason in ("max_tokens", "model_context_window_exceeded")
     return Completion(
         text="".join(block.text for block in message.content if block.type == "text"),
-        stop="truncated" if cut else "refused" if message.stop_reason == "refusal" else "end",
+        stop=_STOPS.get(message.stop_reason, "end"),
         input_tokens=message.usage.input_tokens + read + written,
         output_tokens=message.usage.output_tokens,
         cache_read_tokens=read,

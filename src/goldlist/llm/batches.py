@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 from goldlist import progress
 from goldlist.errors import IncompleteError
+from goldlist.llm.faults import BusyError
 from goldlist.llm.store import ReplyStore
-from goldlist.llm.wire import BusyError, Call, Completion
+from goldlist.llm.wire import Call, Completion
 
 if TYPE_CHECKING:
     from goldlist.llm.anthropic_api import AnthropicApi
@@ -15,8 +16,8 @@ if TYPE_CHECKING:
 _QUIET_S = 0.25
 _LONGEST_POLL_S = 60
 _MOST_FAILED_POLLS = 10
-# The API takes 100,000 requests or 256 MB.
-_MOST_REQUESTS, _MOST_BYTES = 20_000, 100_000_000
+# The API takes 100,000 requests or 256 MB, but an upload that outlasts the time-out may be paid for twice.
+_MOST_REQUESTS, _MOST_BYTES = 5_000, 30_000_000
 
 Outcomes = dict[str, Completion | Exception]
 

@@ -13,7 +13,7 @@ from goldlist.llm.schema import read_reply, reply_schema
 from goldlist.llm.sender import Sender
 from goldlist.llm.spend import Ledger, likely_case
 from goldlist.llm.store import ReplyStore
-from goldlist.llm.wire import Call
+from goldlist.llm.wire import Call, spell_out
 from goldlist.records.base import Usage, digest
 
 _TRIES = {"truncated": 4, "invalid": 3}
@@ -51,7 +51,7 @@ class Llm:
                 tries += 1
                 completion = await self._sender.complete(key, self._call(request, failures))
                 try:
-                    return read_reply(request, completion)
+                    return read_reply(request.schema, completion)
                 except ReplyError as failure:
                     failures.append(failure)
             raise failures[-1]
@@ -78,7 +78,7 @@ class Llm:
         failures = []
         for completion in self._store.replies(key):
             try:
-                return read_reply(request, completion), []
+                return read_reply(request.schema, completion), []
             except ReplyError as failure:
                 failures.append(failure)
         return None, failures
@@ -87,12 +87,10 @@ class Llm:
         """After a truncated reply there is more room; after an invalid one the model hears what was wrong."""
         room = request.max_tokens + (_THINKING_TOKENS if self._sender.server.hosted else 0)
         doubled = room * 2 ** sum(failure.kind == "truncated" for failure in failures)
-        user = request.user
+        user, schema = request.user, reply_schema(request.schema)
         if failures and failures[-1].kind == "invalid":
-            user += (
-                f"\n\nAn earlier reply to this was unusable ({failures[-1].detail}). Reply in full, as JSON."
-            )
-        schema = reply_schema(request.schema)
+            # Some servers take a schema and pass it on to no one.
+            user += f"\n\nAn earlier reply to this was unusable ({failures[-1].detail}).{spell_out(schema)}"
         name = "".join(letter for letter in schema["title"] if letter.isascii() and letter.isalnum())
         return Call(request.system, user, name, schema, max(room, min(doubled, _MOST_TOKENS)))
 

@@ -1,13 +1,12 @@
 """The chat completions API of OpenAI and of servers that follow it."""
 
-import json
 from typing import Any
 
 import openai
 from openai.types.chat import ChatCompletion
 
-from goldlist.llm.sdk_errors import translated, wrong_api
-from goldlist.llm.wire import BusyError, Call, Completion, Server
+from goldlist.llm.faults import BusyError, translated, wrong_api
+from goldlist.llm.wire import CONNECT_S, Call, Completion, Server, spell_out
 
 # What a server may not accept, and the words by which its refusal names it.
 _FEATURES = {
@@ -24,7 +23,7 @@ class OpenAiApi:
         self._client = openai.AsyncOpenAI(
             base_url=server.url,
             api_key=server.required_key(),
-            timeout=timeout_s,
+            timeout=openai.Timeout(timeout_s, connect=CONNECT_S),
             max_retries=0,
             default_headers=omitted,
         )
@@ -37,18 +36,7 @@ class OpenAiApi:
             raise wrong_api(self._server)
         if not response.choices:
             raise BusyError("failing", self._server.scrub(f"no choices in {response.to_json(indent=None)}"))
-        choice, usage = response.choices[0], response.usage
-        text = choice.message.content or choice.message.refusal or ""
-        refused = choice.message.refusal or choice.finish_reason == "content_filter"
-        details = usage.prompt_tokens_details if usage else None
-        return Completion(
-            text=text,
-            stop="refused" if refused else "truncated" if choice.finish_reason == "length" else "end",
-            # With no counts from the server, bytes are an upper bound, so a spend cap still holds.
-            input_tokens=usage.prompt_tokens if usage else len(call.prompt.encode()),
-            output_tokens=usage.completion_tokens if usage else min(len(text.encode()), call.max_tokens),
-            cache_read_tokens=(details.cached_tokens or 0) if details else 0,
-        )
+        return _completion(response, call)
 
     async def close(self) -> None:
         await self._client.close()
@@ -74,9 +62,7 @@ class OpenAiApi:
             schema = {"name": call.schema_name, "schema": call.schema, "strict": True}
             form = {"type": "json_schema", "json_schema": schema}
         else:
-            system += (
-                f"\n\nReply with JSON that fits this schema:\n{json.dumps(call.schema, ensure_ascii=False)}"
-            )
+            system += spell_out(call.schema)
         return {
             "model": self._server.model,
             "messages": [{"role": "system", "content": system}, {"role": "user", "content": call.user}],
@@ -84,3 +70,26 @@ class OpenAiApi:
             "max_tokens" if "max_tokens" in features else "max_completion_tokens": call.max_tokens,
             **({"temperature": 0} if "temperature" in features else {}),
         }
+
+
+def _completion(response: ChatCompletion, call: Call) -> Completion:
+    """The SDK checks nothing, and other servers leave out the message or the counts that are 0."""
+    choice, usage = response.choices[0], response.usage
+    content, refusal = (choice.message.content, choice.message.refusal) if choice.message else (None, None)
+    text = content or refusal or ""
+    refused = refusal or choice.finish_reason == "content_filter"
+    if usage and usage.prompt_tokens:
+        read = usage.prompt_tokens
+        # Some count thoughts, which are billed, only in the total.
+        written = max(usage.completion_tokens or 0, (usage.total_tokens or 0) - read)
+    else:  # Bytes are an upper bound, so a spend cap still holds.
+        read, written = len(call.prompt.encode()), min(len(text.encode()), call.max_tokens)
+    cache = usage.prompt_tokens_details if usage else None
+    return Completion(
+        text=text,
+        stop="refused" if refused else "truncated" if choice.finish_reason == "length" else "end",
+        input_tokens=read,
+        output_tokens=written,
+        cache_read_tokens=(cache.cached_tokens or 0) if cache else 0,
+        cache_write_tokens=(cache.cache_write_tokens or 0) if cache else 0,
+    )

@@ -1,7 +1,7 @@
 """What a stage asks for, and how one item fails."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Iterable
 from dataclasses import dataclass
 from typing import Generic, Literal, TypeVar
 
@@ -23,8 +23,6 @@ class Request(Generic[T]):
     """Use lists and literals: providers drop `dict` fields and do not enforce bounds."""
     max_tokens: int = 2000
     """Doubled when a reply is cut off."""
-    check: Callable[[T], None] | None = None
-    """Raises ValueError for a reply that fits the schema but not the request. The model is asked again."""
     sample: str = ""
     """Requests that differ only in this get separate replies."""
 

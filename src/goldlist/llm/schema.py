@@ -1,14 +1,22 @@
 """The JSON Schema that is sent for a reply, and the reading of that reply."""
 
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core import from_json, to_json
 
 from goldlist.errors import explain
-from goldlist.llm.request import ReplyError, Request, T
+from goldlist.llm.request import ReplyError, T
 from goldlist.llm.wire import Completion
+
+_STOPS = {
+    "refused": "the model declined to answer",
+    "truncated": "the reply hit the output token limit",
+    "invalid": "the reply did not fit the schema",
+}
 
 
 class _Strict(GenerateJsonSchema):
@@ -34,21 +42,31 @@ def reply_schema(model: type[BaseModel]) -> dict[str, Any]:
     return {"title": model.__name__, **model.model_json_schema(schema_generator=_Strict)}
 
 
-def read_reply(request: Request[T], completion: Completion) -> T:
-    if completion.stop == "refused":
-        raise ReplyError("refused", "the model declined to answer", completion.text)
-    if completion.stop == "truncated":
-        raise ReplyError("truncated", "the reply hit the output token limit", completion.text)
+def read_reply(model: type[T], completion: Completion) -> T:
+    if completion.stop != "end":
+        raise ReplyError(completion.stop, _STOPS[completion.stop], completion.text)
     # Models that no schema constrains put thoughts or a code fence around the JSON.
     text = completion.text.strip()
     if not text.startswith("{"):
         text = text.split("</think>", 1)[-1]
         text = text[max(text.find("{"), 0) : text.rfind("}") + 1]
     try:
-        reply = request.schema.model_validate_json(text)
-        if request.check:
-            request.check(reply)
-    except ValueError as error:
-        detail = explain(error) if isinstance(error, ValidationError) else str(error)
-        raise ReplyError("invalid", detail, completion.text) from None
-    return reply
+        return model.model_validate_json(text)
+    except ValidationError as error:
+        with suppress(ValueError):
+            schema = reply_schema(model)
+            return model.model_validate_json(to_json(_respelled(from_json(text), schema, schema)))
+        raise ReplyError("invalid", explain(error), completion.text) from None
+
+
+def _respelled(value: Any, part: dict[str, Any], schema: dict[str, Any]) -> Any:
+    """Choices as the schema spells them. Anthropic does not enforce their capitals."""
+    if "$ref" in part:
+        part = schema["$defs"][part["$ref"].rpartition("/")[2]]
+    if isinstance(value, dict):
+        fields = part.get("properties", {})
+        return {name: _respelled(item, fields.get(name, {}), schema) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_respelled(item, part.get("items", {}), schema) for item in value]
+    alike = [choice for choice in part.get("enum", []) if str(choice).casefold() == str(value).casefold()]
+    return alike[0] if len(alike) == 1 else value

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, cast
 from goldlist.config.models import LlmSettings
 from goldlist.errors import InputError
 from goldlist.llm.batches import Batches
+from goldlist.llm.faults import BusyError, QuotaError
 from goldlist.llm.request import ReplyError
 from goldlist.llm.spend import Ledger, cost, worst_case
 from goldlist.llm.store import ReplyStore
 from goldlist.llm.throttle import Throttle
-from goldlist.llm.wire import BusyError, Call, Completion, Provider, QuotaError, Server
+from goldlist.llm.wire import Call, Completion, Provider, Server
 from goldlist.records.base import Usage
 
 if TYPE_CHECKING:
@@ -34,13 +35,8 @@ class Sender:
         self.server = Server.of(name, settings.endpoints.get(name))
         if batch and self.server.provider != "anthropic":
             raise InputError(f"--batch needs an anthropic: model, and {name} is none.")
-        self._name, self._settings, self._store, self._ledger, self._batch = (
-            name,
-            settings,
-            store,
-            ledger,
-            batch,
-        )
+        self._name, self._settings, self._batch = name, settings, batch
+        self._store, self._ledger = store, ledger
         self._throttle = Throttle(settings.concurrency, settings.requests_per_minute)
         self._failures_in_a_row = 0
 
@@ -109,17 +105,17 @@ class Sender:
             return await self._batches.complete(key, call)
         worst = 0.0 if self._ledger.cap is None else self.usage(worst_case(call)).usd or 0.0
         async with self._ledger.holding(worst):
-            if self._batch:
-                completion = await self._batches.complete(key, call)
-            else:
-                await self._throttle.pace()
-                try:
+            try:
+                if self._batch:
+                    completion = await self._batches.complete(key, call)
+                else:
+                    await self._throttle.pace()
                     completion = await api.complete(call)
-                except BusyError as busy:
-                    self._ledger.unconfirmed += worst if busy.kind in ("timeout", "cut_off") else 0
-                    raise
-                self._keep(key, completion, batched=False)
-                self._throttle.speed_up()
+                    self._keep(key, completion, batched=False)
+                    self._throttle.speed_up()
+            except BusyError as busy:
+                self._ledger.unconfirmed += worst if busy.kind in ("timeout", "cut_off") else 0
+                raise
         self._ledger.usage.prompt_characters += len(call.prompt)
         return completion
 
@@ -135,6 +131,8 @@ class Sender:
         """Made at the first request that the store cannot answer, since an SDK takes a second to import."""
         self.ready()
         self._store.check_writable()
+        # The table of prices loads while the first replies are awaited.
+        asyncio.get_running_loop().call_later(0.1, self.usage, Completion(""))
         if self.server.provider == "anthropic":
             from goldlist.llm.anthropic_api import AnthropicApi
 

@@ -20,11 +20,12 @@ def cost(server: Server, price: Price | None, used: Completion) -> float | None:
         return ((used.input_tokens + written) * price.input + used.output_tokens * price.output) / 1e6
     import genai_prices
 
+    read = min(used.cache_read_tokens, used.input_tokens)
     tokens = genai_prices.Usage(
         input_tokens=used.input_tokens,
         output_tokens=used.output_tokens,
-        cache_read_tokens=min(used.cache_read_tokens, used.input_tokens),
-        cache_write_tokens=used.cache_write_tokens,
+        cache_read_tokens=read,
+        cache_write_tokens=min(used.cache_write_tokens, used.input_tokens - read),
     )
     provider = server.provider if server.hosted or server.provider == "anthropic" else None
     try:

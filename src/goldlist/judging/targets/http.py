@@ -13,7 +13,7 @@ import httpx
 from goldlist.config.target import TargetSettings
 from goldlist.errors import InputError
 from goldlist.judging.targets.replies import ReplyReader, ShapeError
-from goldlist.llm.wire import retry_after
+from goldlist.llm.faults import retry_after
 from goldlist.records.base import digest
 from goldlist.records.case import Case
 from goldlist.records.run import Reply

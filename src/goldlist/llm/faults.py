@@ -1,0 +1,87 @@
+"""What a failed request means: try again, give up the item, or stop the command."""
+
+import json
+import re
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from email.utils import parsedate_to_datetime
+from types import ModuleType
+from typing import Literal
+
+from goldlist.errors import InputError
+from goldlist.llm.request import ReplyError
+from goldlist.llm.wire import Server
+
+BusyKind = Literal["throttled", "failing", "unreachable", "timeout", "cut_off"]
+
+_QUOTA = re.compile(
+    r"insufficient.(quota|balance)|credit balance|spend.limit|usage limit|exceeded your current quota", re.I
+)
+_TOO_LONG = re.compile(r"too long|context.(length|size|window)|request too large|too many tokens", re.I)
+# Rate limits that sound like something worse: Bedrock's "too many tokens" and Gemini's "quota".
+_PASSING = re.compile(r"please wait before|PerMinute", re.I)
+_NEVER_SENT = ("ConnectError", "ConnectTimeout", "UnsupportedProtocol")
+
+
+class BusyError(Exception):
+    """The same request may work later."""
+
+    def __init__(self, kind: BusyKind, detail: str, wait_s: float = 0) -> None:
+        super().__init__(detail)
+        self.kind, self.wait_s = kind, wait_s
+
+
+class QuotaError(Exception):
+    """The account can make no more requests for now."""
+
+
+@contextmanager
+def translated(sdk: ModuleType, server: Server) -> Iterator[None]:
+    """The two SDKs have the same error classes."""
+    try:
+        yield
+    except sdk.APIStatusError as error:
+        raise http_error(server, error.status_code, error.response.text, error.response.headers) from None
+    except sdk.APIConnectionError as error:
+        cause = type(error.__cause__).__name__
+        if isinstance(error, sdk.APITimeoutError) and cause not in _NEVER_SENT:
+            raise BusyError("timeout", "no reply within [llm] timeout_s") from None
+        kind: BusyKind = "unreachable" if cause in _NEVER_SENT else "cut_off"
+        raise BusyError(kind, server.scrub(f"no connection to {server.url} ({cause})")) from None
+    except json.JSONDecodeError:
+        raise BusyError("cut_off", "the server's response was cut off") from None
+
+
+def http_error(server: Server, status: int, body: str, headers: Mapping[str, str]) -> Exception:
+    """What an error response means for this item, or for the whole command."""
+    name, said = f"{server.provider}:{server.model}", server.scrub(f"HTTP {status}: {body}")
+    if status == 429 and _PASSING.search(body) and "PerDay" not in body:
+        return BusyError("throttled", said, retry_after(headers))
+    if status == 402 or (status in (400, 403, 429) and _QUOTA.search(body)):
+        return QuotaError(f"The quota of {name} is used up ({said}).")
+    # OpenRouter answers 403 to one prompt that its moderation has flagged.
+    if status == 401 or (status == 403 and "flagged" not in body):
+        remedy = f"Check {server.key_variable}." if server.key_variable else "Set its key_variable."
+        return InputError(f"The server of {name} refused the key ({said}). {remedy}")
+    if status == 404:
+        return InputError(server.scrub(f"{server.url} does not serve {name}. Check the name and URL. {said}"))
+    if status == 413 or (status in (400, 429, 500) and _TOO_LONG.search(body)):
+        return ReplyError("too_long", said)
+    if status in (408, 409, 429) or status >= 500:
+        return BusyError("throttled" if status in (429, 529) else "failing", said, retry_after(headers))
+    return ReplyError("refused", said)
+
+
+def wrong_api(server: Server) -> InputError:
+    return InputError(server.scrub(f"{server.url} does not speak the {server.provider} API. Check the URL."))
+
+
+def retry_after(headers: Mapping[str, str]) -> float:
+    """Seconds that the server asks for, as a number or a date; 0 when it does not say."""
+    value = headers.get("retry-after", "")
+    with suppress(ValueError):
+        return max(0.0, float(value))
+    with suppress(ValueError):
+        return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
+    return 0.0
