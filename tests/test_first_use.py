@@ -3,8 +3,10 @@
 import shlex
 
 import pytest
+import typer
 
 import goldlist
+from goldlist.cli import app
 from goldlist.errors import InputError
 from goldlist.records.case import Case
 from goldlist.tables import read_rows, write_rows
@@ -123,7 +125,7 @@ def test_the_folder_above_a_workspace_names_it(workspace, cli, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("line", "remedy"), [("judge = local", "needs quotes"), ('jugde = "local"', "goldlist doctor")]
+    ("line", "remedy"), [("judge = local", "needs quotes"), ('jugde = "local"', "mean judge?")]
 )
 def test_a_mistyped_setting_leads_to_its_remedy(workspace, cli, line, remedy):
     (workspace.root / "goldlist.toml").write_text(f"[models]\n{line}")
@@ -153,5 +155,8 @@ def test_the_review_keys_fit_a_narrow_terminal():
     assert len(_KEYS) < 80
 
 
-def test_help_cuts_no_summary_short(cli):
-    assert "..." not in cli("--help").partition("Commands:")[2]
+def test_help_lists_every_command_and_cuts_no_summary_short(cli):
+    listed = cli("--help").partition("Start:")[2]
+    names = [line.split()[0] for line in listed.splitlines() if line.startswith("  ")]
+    assert sorted(names) == sorted(typer.main.get_command(app).commands)
+    assert "..." not in listed

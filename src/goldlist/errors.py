@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pydantic import ValidationError
+    from pydantic_core import ErrorDetails
 
 
 class GoldlistError(Exception):
@@ -42,10 +43,13 @@ def from_system(error: OSError | MemoryError) -> GoldlistError:
 
 def explain(error: "ValidationError") -> str:
     """Name the fields that are wrong. Values are left out, since they may be personal data."""
-    problems = []
-    for item in error.errors(include_input=False, include_url=False)[:5]:
-        message = "unknown key" if item["type"] == "extra_forbidden" else item["msg"]
-        place = ".".join(str(part) for part in item["loc"])
-        message = message.removeprefix("Value error, ")
-        problems.append(f"{place}: {message}" if place else message)
-    return "; ".join(problems)
+    return "; ".join(map(fault, error.errors()[:5]))
+
+
+def fault(item: "ErrorDetails") -> str:
+    """One of a validation's errors, as `mix.log: unknown key`."""
+    message = (
+        "unknown key" if item["type"] == "extra_forbidden" else item["msg"].removeprefix("Value error, ")
+    )
+    place = ".".join(map(str, item["loc"]))
+    return f"{place}: {message}" if place else message

@@ -65,3 +65,32 @@ def test_every_public_name_is_documented():
 def test_imports_stay_light(program, heavy):
     check = f"{program}; import sys; print(*set('{heavy}'.split()) & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == ""
+
+
+def test_a_mistyped_folder_does_not_open_the_workspace_above_it(make_workspace):
+    make_workspace()
+    with pytest.raises(goldlist.InputError, match="evall does not exist"):
+        goldlist.Project("evall")
+
+
+def test_an_open_project_follows_its_settings_file(tmp_path, llm_server):
+    project = goldlist.init(tmp_path / "eval", docs=shipped("data/handbook"), model="openai:gpt-4o-mini")
+    settings = project.root / "goldlist.toml"
+    settings.write_text(settings.read_text().replace("openai:gpt-4o-mini", "anthropic:claude-haiku-5-5"))
+    project.build(size=2)
+    assert {call.model for call in llm_server.calls} == {"claude-haiku-5-5"}
+
+
+def test_a_project_shows_its_commands_and_nothing_of_the_workspace(make_workspace):
+    project = goldlist.Project(make_workspace().root)
+    assert [name for name in dir(project) if name[0] != "_" and not callable(getattr(project, name))] == [
+        "root"
+    ]
+    assert next(iter(inspect.signature(goldlist.Project.build).parameters)) == "self"
+    assert next(iter(inspect.signature(project.build).parameters)) == "size"
+
+
+def test_a_refusal_by_the_system_is_an_error_of_goldlists(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(goldlist.InputError, match="Not a directory"):
+        goldlist.init(tmp_path / "file" / "eval")

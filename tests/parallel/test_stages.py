@@ -165,8 +165,8 @@ def test_deduplication(dask, midway, monkeypatch, tmp_path, cli):
     monkeypatch.setattr(duplicates, "_CHUNK", 20)
     monkeypatch.chdir(tmp_path)
     write_rows(Path("asked.jsonl"), [{"question": t} for t in questions() if t.endswith(("phone?", "phone"))])
-    with midway("Comparing questions", dask.kill_worker):
-        remote = goldlist.dedup("asked.jsonl", out="api.jsonl", scheduler=dask.address)
+    with midway("Comparing questions", dask.kill_worker), goldlist.cluster(dask.address):
+        remote = goldlist.dedup("asked.jsonl", out="api.jsonl")
     printed = cli("dedup", "asked.jsonl", "--out", "cli.jsonl", "--scheduler", dask.address)
     local = goldlist.dedup("asked.jsonl", out="here.jsonl")
     assert f"Jobs done on {dask.address}" in printed
@@ -183,4 +183,4 @@ def test_a_whole_build(dask, tmp_path, llm_server):
     with goldlist.cluster(dask.address):
         there.build(size=9)
         assert parallel.connected().jobs > 3
-    assert there.pool.read_bytes() == here.pool.read_bytes()
+    assert (there.root / "data/pool.jsonl").read_bytes() == (here.root / "data/pool.jsonl").read_bytes()

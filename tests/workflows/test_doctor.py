@@ -271,3 +271,16 @@ def test_a_real_argilla(make_workspace, doctor, monkeypatch, argilla):  # noqa: 
     assert doctor()["Argilla"]["status"] == "ok"
     monkeypatch.setenv("ARGILLA_API_KEY", SECRET)
     assert "refused ARGILLA_API_KEY" in doctor(status=1)["Argilla"]["detail"]
+
+
+def test_the_next_command_is_one_that_works(make_workspace, cli):
+    make_workspace()
+    assert cli("doctor", "--json")["next"] == "goldlist import FILE"
+
+
+def test_documents_that_the_local_writer_cannot_use(make_workspace, doctor):
+    chinese = {"退款.md": "# 退款\n\n退款会在申请后的五个工作日内退回原来的银行卡。"}
+    make_workspace(chinese)
+    assert "needs English documents" in doctor()["writer"]["detail"]
+    make_workspace(chinese | DOCS)
+    assert "writer" not in doctor()

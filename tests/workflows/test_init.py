@@ -62,3 +62,18 @@ def test_each_commented_default_can_be_switched_on():
 def test_wrong_settings_are_named(cli, tmp_path, text, message):
     (tmp_path / "project" / "goldlist.toml").write_text(text)
     assert re.search(message, cli("build", "--size", 1, status=2))
+
+
+def test_logs_may_be_a_pattern_but_must_hold_a_log(cli, docs):
+    Path("logs").mkdir()
+    Path("logs/march.jsonl").write_text('{"question": "Where is my invoice?"}\n')
+    assert "--logs" in cli("init", "eval", "--logs", docs, status=2)
+    assert "--logs" in cli("init", "eval", "--logs", "logs/*.csv", status=2)
+    cli("init", "eval", "--logs", "logs/*.jsonl")
+    assert Workspace(Path("eval")).config.logs.files == ["../logs/*.jsonl"]
+
+
+def test_a_link_is_kept_so_that_it_can_move_on(cli, docs):
+    Path("current").symlink_to(docs)
+    cli("init", "eval", "--docs", "current")
+    assert Workspace(Path("eval")).config.corpus.path == "../current"

@@ -1,12 +1,10 @@
 """The Python API. Each call does what the command of that name does, and returns what `--json` prints."""
 
-import inspect
 from collections.abc import Callable, Sequence
-from functools import wraps
 from pathlib import Path
-from typing import Concatenate
 
-from goldlist.api.calling import P, R, blocking
+from goldlist.api.calling import anywhere, blocking, method
+from goldlist.errors import InputError
 from goldlist.parallel import cluster as cluster
 from goldlist.records.case import Case
 from goldlist.records.run import Result
@@ -46,65 +44,72 @@ from goldlist.workspace import Workspace
 from goldlist.workspace.runs import find_run, read_run
 
 
-class Project(Workspace):
+class Project:
     """A workspace, with its commands as methods: `Project("eval").build(size=50)`."""
 
     def __init__(self, root: str | Path = ".") -> None:
-        """Open the workspace at or above `root`."""
-        found = Workspace.find(Path(root))
-        super().__init__(found.root, found.config)
+        """Open the workspace at or above the folder `root`."""
+        if not (start := Path(root).expanduser()).exists():
+            raise InputError(f"{root} does not exist. To make a workspace there, call goldlist.init.")
+        self.root = Workspace.find(start).root
+
+    def __repr__(self) -> str:
+        return f"Project({str(self.root)!r})"
 
     def cases(self, version: str | None = None, *, draft: bool = False) -> list[Case]:
         """The cases of a release, the latest by default, or of the unreviewed pool."""
-        return select_cases(self, version, draft).cases
+        return select_cases(Workspace(self.root), version, draft).cases
 
     def results(self, run: str | Path = "latest") -> list[Result]:
         """The rows of a run, given by id or folder."""
-        return read_run(find_run(self, str(run)))[1]
+        return read_run(find_run(Workspace(self.root), str(run)))[1]
 
-    doctor = blocking(examining.check_workspace)
-    build = blocking(build.build)
-    synth = blocking(synth.synth)
-    sample = blocking(sample.sample)
-    import_cases = blocking(importing.import_cases)
-    list_documents = blocking(documents.documents)
+    def doctor(self, *, offline: bool = False) -> examining.Diagnosis:
+        """Check the settings, files, releases, keys, models and servers. With `offline`, contact nothing."""
+        return doctor(self.root, offline=offline)
 
-    review_export = blocking(review_sheet.review_export)
-    review_import = blocking(review_sheet.review_import)
-    review_invite = blocking(review_argilla.review_invite)
-    review_push = blocking(review_argilla.review_push)
-    review_pull = blocking(review_argilla.review_pull)
-    review_status = blocking(review.review_status)
+    build = method(build.build)
+    synth = method(synth.synth)
+    sample = method(sample.sample)
+    import_cases = method(importing.import_cases)
+    list_documents = method(documents.documents)
 
-    retire = blocking(release.retire)
-    release = blocking(release.release)
-    purge = blocking(purge.purge)
-    log = blocking(release_history.release_log)
-    diff = blocking(release_history.release_diff)
-    verify = blocking(release_history.verify)
-    export = blocking(export.export)
+    review_export = method(review_sheet.review_export)
+    review_import = method(review_sheet.review_import)
+    review_invite = method(review_argilla.review_invite)
+    review_push = method(review_argilla.review_push)
+    review_pull = method(review_argilla.review_pull)
+    review_status = method(review.review_status)
 
-    run = blocking(run.run)
-    report = blocking(report.report)
-    compare = blocking(comparing.compare)
-    promote = blocking(comparing.promote)
-    pairwise = blocking(pairwise.pairwise)
-    calibrate_export = blocking(calibrate.calibrate_export)
-    calibrate_import = blocking(calibrate.calibrate_import)
-    calibrate_push = blocking(calibrate.calibrate_push)
-    calibrate_pull = blocking(calibrate.calibrate_pull)
-    calibrate = blocking(calibrate.calibrate)
+    retire = method(release.retire)
+    release = method(release.release)
+    purge = method(purge.purge)
+    log = method(release_history.release_log)
+    diff = method(release_history.release_diff)
+    verify = method(release_history.verify)
+    export = method(export.export)
 
-    coverage = blocking(coverage.coverage)
-    fill = blocking(fill.fill)
-    stale = blocking(stale.stale)
-    sweep = blocking(sweep.sweep)
-    reflow = blocking(reflow.reflow)
+    run = method(run.run)
+    report = method(report.report)
+    compare = method(comparing.compare)
+    promote = method(comparing.promote)
+    pairwise = method(pairwise.pairwise)
+    calibrate_export = method(calibrate.calibrate_export)
+    calibrate_import = method(calibrate.calibrate_import)
+    calibrate_push = method(calibrate.calibrate_push)
+    calibrate_pull = method(calibrate.calibrate_pull)
+    calibrate = method(calibrate.calibrate)
 
-    elastic_scores = blocking(elastic_push.elastic_scores)
-    elastic_push = blocking(elastic_push.elastic_push)
-    elastic_pull = blocking(elastic_pull.elastic_pull)
-    elastic_workflow = blocking(elastic_workflow.elastic_workflow)
+    coverage = method(coverage.coverage)
+    fill = method(fill.fill)
+    stale = method(stale.stale)
+    sweep = method(sweep.sweep)
+    reflow = method(reflow.reflow)
+
+    elastic_scores = method(elastic_push.elastic_scores)
+    elastic_push = method(elastic_push.elastic_push)
+    elastic_pull = method(elastic_pull.elastic_pull)
+    elastic_workflow = method(elastic_workflow.elastic_workflow)
 
 
 def init(
@@ -120,19 +125,7 @@ def init(
     return Project(make(folder, docs=docs, logs=logs, expert=expert, model=model).root)
 
 
-def _anywhere(workflow: Callable[Concatenate[Workspace | None, P], R]) -> Callable[P, R]:
-    """Like its command, it needs no workspace, and takes the settings of one that it is called in."""
-
-    @wraps(workflow, assigned=("__name__", "__doc__"))
-    def call(*args: P.args, **kwargs: P.kwargs) -> R:
-        return workflow(Workspace.nearest(), *args, **kwargs)
-
-    whole = inspect.signature(workflow)
-    call.__dict__["__signature__"] = whole.replace(parameters=list(whole.parameters.values())[1:])
-    return call
-
-
 doctor = blocking(examining.doctor)
-dedup = _anywhere(blocking(deduplicating.dedup))
-judge = _anywhere(blocking(judging.judge))
-compare = _anywhere(blocking(comparing.compare))
+dedup = anywhere(deduplicating.dedup)
+judge = anywhere(judging.judge)
+compare = anywhere(comparing.compare)

@@ -1,7 +1,4 @@
-"""Makes a workflow an ordinary function: it blocks, also in a notebook, and takes paths as text.
-
-Each also takes `scheduler=`, the address of a Dask cluster.
-"""
+"""Makes a workflow an ordinary function or method: it blocks, also in a notebook."""
 
 import asyncio
 import contextvars
@@ -10,18 +7,21 @@ import inspect
 from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar, overload
+from typing import Any, Concatenate, ParamSpec, TypeVar, overload
 
 from goldlist import parallel
+from goldlist.errors import from_system
+from goldlist.workspace import Workspace
 
 P = ParamSpec("P")
 R = TypeVar("R")
+Awaited = Coroutine[Any, Any, R]
 
 _PATHS = (Path, Path | None)
 
 
 @overload
-def blocking(workflow: Callable[P, Coroutine[Any, Any, R]]) -> Callable[P, R]: ...
+def blocking(workflow: Callable[P, Awaited[R]]) -> Callable[P, R]: ...
 @overload
 def blocking(workflow: Callable[P, R]) -> Callable[P, R]: ...
 def blocking(workflow: Callable[P, Any]) -> Callable[P, Any]:
@@ -29,18 +29,53 @@ def blocking(workflow: Callable[P, Any]) -> Callable[P, Any]:
 
     @functools.wraps(workflow)
     def call(*args: P.args, **kwargs: P.kwargs) -> Any:
-        scheduler: Any = kwargs.pop("scheduler", None)
         signature.bind_partial(*args, **kwargs)  # Names a misspelt option, not the one that it leaves out.
         bound = signature.bind(*args, **kwargs)
         for name, value in bound.arguments.items():
             bound.arguments[name] = _as_annotated(value, signature.parameters[name].annotation)
-        with parallel.cluster(scheduler):
+        try:
             result = workflow(*bound.args, **bound.kwargs)
             summary = _wait(result) if inspect.iscoroutine(result) else result
-            if cluster := parallel.connected():
-                summary.notes += cluster.notes()
+        except OSError as error:
+            raise from_system(error) from error
+        if cluster := parallel.connected():
+            summary.notes += cluster.notes()
         return summary
 
+    return call
+
+
+@overload
+def method(workflow: Callable[Concatenate[Workspace, P], Awaited[R]]) -> Callable[Concatenate[Any, P], R]: ...
+@overload
+def method(workflow: Callable[Concatenate[Workspace, P], R]) -> Callable[Concatenate[Any, P], R]: ...
+def method(workflow: Callable[..., Any]) -> Callable[..., Any]:
+    """Each call reads the settings anew, as each command does."""
+    work = blocking(workflow)
+
+    def call(self: Any, *args: Any, **kwargs: Any) -> Any:
+        return work(Workspace(self.root), *args, **kwargs)
+
+    return _described(call, workflow, inspect.Parameter("self", inspect.Parameter.POSITIONAL_OR_KEYWORD))
+
+
+@overload
+def anywhere(workflow: Callable[Concatenate[Workspace | None, P], Awaited[R]]) -> Callable[P, R]: ...
+@overload
+def anywhere(workflow: Callable[Concatenate[Workspace | None, P], R]) -> Callable[P, R]: ...
+def anywhere(workflow: Callable[..., Any]) -> Callable[..., Any]:
+    """Like its command, it needs no workspace, and takes the settings of one that it is called in."""
+    work = blocking(workflow)
+    return _described(lambda *args, **kwargs: work(Workspace.nearest(), *args, **kwargs), workflow)
+
+
+def _described(
+    call: Callable[..., Any], workflow: Callable[..., Any], *first: inspect.Parameter
+) -> Callable[..., Any]:
+    """So that `help` shows the workflow's text and options, with `first` in place of its workspace."""
+    functools.update_wrapper(call, workflow, assigned=("__name__", "__qualname__", "__doc__"))
+    whole = inspect.signature(workflow)
+    call.__dict__["__signature__"] = whole.replace(parameters=[*first, *list(whole.parameters.values())[1:]])
     return call
 
 
@@ -54,7 +89,7 @@ def _as_annotated(value: Any, annotation: Any) -> Any:
     return value
 
 
-def _wait(work: Coroutine[Any, Any, R]) -> R:
+def _wait(work: Awaited[R]) -> R:
     try:
         asyncio.get_running_loop()
     except RuntimeError:
@@ -64,7 +99,7 @@ def _wait(work: Coroutine[Any, Any, R]) -> R:
     return asyncio.run(work)
 
 
-def _wait_in_thread(work: Coroutine[Any, Any, R]) -> R:
+def _wait_in_thread(work: Awaited[R]) -> R:
     """A notebook's loop is running in this thread. Interrupting the cell cancels the work."""
     runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
     loop = runner.get_loop()

@@ -14,7 +14,7 @@ app = typer.Typer()
 
 @app.command()
 def build(
-    size: Annotated[int, typer.Option(min=1, help="How many cases the pool should hold.")],
+    size: Annotated[int, typer.Option(min=1, metavar="N", help="How many cases the pool should hold.")],
     dry_run: DryRun = False,
     max_usd: MaxUsd = None,
     batch: Batch = False,

@@ -39,5 +39,6 @@ def _show(summary: "Diagnosis") -> None:
             say(f"{_MARGIN}Fix: {finding.fix}")
     statuses: list[str] = [finding.status for finding in summary.findings]
     say()
-    say(f"Checks: {counts({status: statuses.count(status) for status in _COLOURS})}.", bold=True)
+    tally = {status.replace("warning", "with a warning"): statuses.count(status) for status in _COLOURS}
+    say(f"Checks: {counts(tally)}.", bold=True)
     say_usage(summary.usage)

@@ -12,9 +12,7 @@ app = typer.Typer()
 
 @app.command()
 def demo(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to make it.")] = Path(
-        "goldlist-demo"
-    ),
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to make it.")] = Path("goldlist-demo"),
     as_json: Json = False,
 ) -> None:
     """Run the whole path on sample data, with no key."""
@@ -37,9 +35,14 @@ def init(
     docs: Annotated[
         str | None, typer.Option(metavar="PATH", help="A folder, a file, or a table of id, text.")
     ] = None,
-    logs: Annotated[list[str] | None, typer.Option(metavar="FILE", help="A production log.")] = None,
+    logs: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="A production log, or a folder or quoted pattern of them."),
+    ] = None,
     expert: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Cases by experts.")] = None,
-    model: Annotated[str | None, typer.Option(help="local, anthropic:MODEL or openai:MODEL.")] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="local, anthropic:MODEL or openai:MODEL.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Make a workspace."""

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
+from goldlist.config import Config
+from goldlist.config.models import LOCAL
 from goldlist.curation.mix import still_wanted
 from goldlist.curation.quotas import apportion
 from goldlist.errors import InputError
@@ -28,11 +30,12 @@ _SETTINGS: dict[Source, str] = {
     "log": "[logs] files",
     "synthetic": "[corpus] path",
 }
+CHOOSE_A_WRITER = "Set writer under [models] to anthropic:MODEL or openai:MODEL."
 
 
 class BuildSummary(Summary):
     size: int
-    """The cases in the pool now, without the retired and the rejected."""
+    """The cases in the pool, without the retired and the rejected. In a dry run, as it would be."""
     shortfall: int
     dry_run: bool
     model: str
@@ -40,6 +43,7 @@ class BuildSummary(Summary):
     """By source."""
     sources: dict[str, int]
     types: dict[str, int]
+    """Of the cases that are in the pool, also in a dry run."""
     documents: int
     """How many documents the pool's evidence comes from."""
     rejected: dict[str, int] = Field(default_factory=dict)
@@ -88,8 +92,19 @@ async def build(
         rejected=dict(builder.rejected.most_common()),
         usage=usage,
         notes=list(dict.fromkeys(notes)),
-        next=again if dry_run or stopped else "goldlist review" if cases else None,
+        next=again
+        if stopped or (dry_run and builder.added.total())
+        else "goldlist review"
+        if cases
+        else None,
     )
+
+
+def writer_limit(config: Config, languages: set[str]) -> str | None:
+    """Why documents in these languages will give no question, if that is certain."""
+    if config.models.writer != LOCAL or "en" in languages:
+        return None
+    return f"The local writer needs English documents, and these are in {', '.join(sorted(languages))}."
 
 
 class _Builder:
@@ -134,12 +149,13 @@ class _Builder:
             return [f"The pool has {held.total()} cases already. To add more, give a larger --size."]
         causes = {source: f"{_SETTINGS[source]} gave no more" for source in self._short}
         causes |= {source: f"{_SETTINGS[source]} is not set" for source in self._missing}
+        has, short = ("would have", "would be") if self._dry_run else ("has", "is")
         if held.total() < self._size:
-            return [f"The pool is {self._size - held.total()} short: {'; '.join(causes.values())}."]
+            return [f"The pool {short} {self._size - held.total()} short: {'; '.join(causes.values())}."]
         due = apportion(self._size - held["reflow"], self._shares)
         return [
-            f"The pool has {held[source]} of the {due[source]} {source} cases that the mix asks for, "
-            f"since {cause}; the other sources filled in."
+            f"The pool {has} {held[source]} of the {due[source]} {source} cases that the mix asks for, "
+            f"since {cause}; the other sources fill in."
             for source, cause in causes.items()
             if held[source] < due[source]
         ]
@@ -180,6 +196,9 @@ class _Builder:
         from goldlist.workflows.synth import estimate, synthesize
 
         if self._dry_run:
+            if limit := writer_limit(self._session.config, set(self._session.corpus.languages)):
+                self.notes.append(f"{limit} {CHOOSE_A_WRITER}")
+                return 0
             self.estimate += estimate(self._session, count)
             return count
         synthesis = await synthesize(self._session, count, self._index)

@@ -9,7 +9,8 @@ from goldlist.records.base import Summary
 from goldlist.shipped import shipped
 from goldlist.workflows.build import BuildSummary, build
 from goldlist.workflows.coverage import coverage
-from goldlist.workflows.init import change_to, init
+from goldlist.workflows.init import init
+from goldlist.workflows.next_steps import in_folder
 from goldlist.workflows.run import run
 from goldlist.workflows.run_scoring import RunSummary
 from goldlist.workspace import Workspace
@@ -25,7 +26,7 @@ class DemoSummary(Summary):
     run: RunSummary
 
 
-async def demo(folder: Path = Path("goldlist-demo")) -> DemoSummary:
+async def demo(folder: Path) -> DemoSummary:
     """Build a list from the sample handbook, log and seed cases, and score the reference system on it.
 
     Nobody has reviewed the cases, so the run is a draft. Only local models are used.
@@ -47,7 +48,7 @@ async def demo(folder: Path = Path("goldlist-demo")) -> DemoSummary:
         )
     workspace = Workspace(folder)
     built = await build(workspace, size=_SIZE)
-    await coverage(workspace, draft=True)
+    await coverage(workspace)  # It proposes the scenarios that the report groups cases by.
     scored = await run(workspace, draft=True)
     return DemoSummary(
         status=scored.status if built.status == "done" else built.status,
@@ -58,5 +59,5 @@ async def demo(folder: Path = Path("goldlist-demo")) -> DemoSummary:
             "These scores are a draft: small local models wrote and judged the cases, and nobody has "
             'reviewed them. Review them, then freeze the approved ones with goldlist release -m "First list".'
         ],
-        next=f"{change_to(workspace.root)}goldlist review",
+        next=in_folder(workspace.root, "goldlist review"),
     )

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from goldlist.config.elastic import INDEX_PREFIX
 from goldlist.config.models import LOCAL, ModelSettings, check_model_name
 from goldlist.errors import InputError
 from goldlist.records.base import Summary
 from goldlist.shipped import shipped
+from goldlist.workflows.next_steps import first_step, in_folder
 from goldlist.workspace import Workspace
 from goldlist.workspace.files import write_text
 from goldlist.workspace.layout import CONFIG_NAME
@@ -20,7 +22,6 @@ _CLAUDE = ModelSettings(
     judge="anthropic:claude-sonnet-5-6",
     answerer="anthropic:claude-haiku-5-5",
 )
-_SOURCE_PREFIXES = ("hf:", "elastic:")
 
 
 class InitSummary(Summary):
@@ -29,15 +30,15 @@ class InitSummary(Summary):
 
 
 def init(
-    folder: Path,
+    folder: str | Path,
     *,
     docs: str | Path | None = None,
     logs: Sequence[str | Path] = (),
-    expert: Sequence[Path] = (),
+    expert: Sequence[str | Path] = (),
     model: str | None = None,
 ) -> InitSummary:
     """Make a workspace. With no `model`, it uses Claude if ANTHROPIC_API_KEY is set, and else `local`."""
-    root = folder.resolve()
+    root = Path(folder).expanduser().resolve()
     if (root / CONFIG_NAME).exists():
         raise InputError(f"{folder} is a workspace already. Edit its {CONFIG_NAME}, or name another folder.")
     if root.is_file():
@@ -57,18 +58,9 @@ def init(
     if not (guidelines := root / "annotation" / "guidelines.md").exists():
         write_text(guidelines, shipped("annotation/guidelines.md").read_text(encoding="utf-8"))
     write_text(root / CONFIG_NAME, settings)
-    workspace = Workspace(root)
-    first = "goldlist build --size 30" if docs or logs or expert else "goldlist import FILE"
-    return InitSummary(root=root, models=workspace.config.models, notes=notes, next=change_to(root) + first)
-
-
-def change_to(root: Path) -> str:
-    """What to type before a command so that it runs in the workspace."""
-    import shlex
-
-    if root == Path.cwd().resolve():
-        return ""
-    return f"cd {shlex.quote(os.path.relpath(root) if root.is_relative_to(Path.cwd()) else str(root))} && "
+    return InitSummary(
+        root=root, models=models, notes=notes, next=in_folder(root, first_step(Workspace(root).config))
+    )
 
 
 def _choose_models(model: str | None) -> tuple[ModelSettings, list[str]]:
@@ -88,13 +80,23 @@ def _choose_models(model: str | None) -> tuple[ModelSettings, list[str]]:
 
 def _setting(given: str | Path, root: Path, option: str) -> str:
     """A path that moves with the workspace is written relative to it, and any other in full."""
-    if str(given).startswith(_SOURCE_PREFIXES):
+    from goldlist.corpus.rows import HUB_PREFIX
+    from goldlist.logs.events import log_files
+
+    if str(given).startswith((HUB_PREFIX, INDEX_PREFIX)):
         return str(given)
     path = Path(given).expanduser()
-    if not path.exists():
+    if option == "--logs":
+        try:
+            log_files([path])
+        except InputError as error:
+            raise InputError(f"{option}: {error}") from None
+    elif not path.exists():
         raise InputError(f"{option}: {given} does not exist.")
-    near = not path.is_absolute() or path.resolve().is_relative_to(root.parent)
-    return Path(os.path.relpath(path.resolve(), root)).as_posix() if near else path.as_posix()
+    # A link such as `current` is kept, since it will point elsewhere later.
+    place = path.parent.resolve() / path.name if path.is_symlink() else path.resolve()
+    near = not path.is_absolute() or place.is_relative_to(root.parent)
+    return Path(os.path.relpath(place, root)).as_posix() if near else path.as_posix()
 
 
 def _holds_no_file(root: Path, setting: str) -> bool:

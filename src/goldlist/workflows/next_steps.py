@@ -1,6 +1,25 @@
 """Commands for `Summary.next`, which users paste as they are."""
 
 import shlex
+from pathlib import Path
+
+from goldlist.config import Config
+
+
+def first_step(config: Config) -> str:
+    """For a workspace that has no cases."""
+    has_source = config.corpus.path or config.logs.files or config.expert.files
+    return "goldlist build --size 30" if has_source else "goldlist import FILE"
+
+
+def in_folder(root: Path, command: str) -> str:
+    """The command, after the `cd` that takes the user to the workspace."""
+    here = Path.cwd().resolve()
+    if root == here:
+        return command
+    return (
+        f"cd {shlex.quote(str(root.relative_to(here) if root.is_relative_to(here) else root))} && {command}"
+    )
 
 
 def spending(*words: object, max_usd: float | None, batch: bool) -> str:

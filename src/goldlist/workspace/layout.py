@@ -1,17 +1,14 @@
 """Finds a workspace, reads its settings and names its files."""
 
-import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
-from pydantic import ValidationError
-
 from goldlist import progress
 from goldlist.config import Config
-from goldlist.errors import InputError, explain
-from goldlist.text.safety import odd_spaces, strings_in
+from goldlist.config.reading import read_settings
+from goldlist.errors import InputError
 
 CONFIG_NAME = "goldlist.toml"
 
@@ -21,7 +18,7 @@ class Workspace:
 
     def __init__(self, root: Path, config: Config | None = None) -> None:
         self.root = root.resolve()
-        self.config = config or _read_config(self.root / CONFIG_NAME)
+        self.config = config or read_settings(self.root / CONFIG_NAME)
         self.guidelines = self.root / "annotation" / "guidelines.md"
         self.decisions = self.root / "annotation" / "decisions.jsonl"
         self.pool = self.root / "data" / "pool.jsonl"
@@ -75,21 +72,3 @@ class Workspace:
             yield
         finally:
             lock.release()
-
-
-def _read_config(path: Path) -> Config:
-    try:
-        settings = tomllib.loads(text := path.read_text(encoding="utf-8-sig"))
-        if "\0" in "".join(strings_in(settings)):
-            raise InputError(f"{path} holds a NUL character. Delete the \\u0000.")
-        return Config.model_validate(settings)
-    except RecursionError:
-        raise InputError(f"{path} is nested too deeply.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        hint = " Write Windows paths with / or in 'single quotes'." if "\\" in str(error) else ""
-        hint += ' Text needs quotes, as in judge = "local".' * str(error).startswith("Invalid value")
-        raise InputError(f"{path}: {error}.{hint}{odd_spaces(text)}") from None
-    except ValidationError as error:
-        raise InputError(f"{path}: {explain(error).rstrip('.')}. For the remedy: goldlist doctor") from None

@@ -1,4 +1,4 @@
-"""`doctor`'s checks of the user's files and the workspace's own. Each uses the reader that commands use."""
+"""Checks of the user's files and the workspace's own. Each uses the reader that commands use."""
 
 import shutil
 from collections import Counter
@@ -11,7 +11,7 @@ from goldlist.errors import InputError
 from goldlist.tables import BadRow
 from goldlist.tables.limits import MB
 from goldlist.text import language
-from goldlist.workflows.doctor_finding import Finding, Findings
+from goldlist.workflows.doctor.finding import Finding, Findings
 from goldlist.workflows.release_history import verify
 from goldlist.workspace import Workspace
 from goldlist.workspace.pool import read_pool

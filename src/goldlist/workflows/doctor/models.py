@@ -1,4 +1,4 @@
-"""`doctor`'s checks of keys, language models and local models."""
+"""Checks of keys, language models and local models."""
 
 import os
 import re
@@ -12,7 +12,8 @@ from goldlist.llm import Gateway
 from goldlist.llm.request import ReplyError, Request
 from goldlist.llm.wire import Server
 from goldlist.records.base import Record, Usage
-from goldlist.workflows.doctor_finding import Finding, Findings
+from goldlist.workflows.build import CHOOSE_A_WRITER, writer_limit
+from goldlist.workflows.doctor.finding import Finding, Findings
 
 _REPLY_S = 60.0
 _KEYS = ("ANTHROPIC_API_KEY", "OPENAI_API_KEY")
@@ -27,6 +28,12 @@ def report_keys(findings: Findings) -> None:
     """For when there are no settings to say which are needed."""
     states = [f"{name} is {'set' if os.environ.get(name, '').strip() else 'not set'}" for name in _KEYS]
     findings.append(Finding(subject="keys", detail=f"{'; '.join(states)}. Local models need none."))
+
+
+def check_writer(findings: Findings, config: Config, languages: set[str]) -> None:
+    """`languages` are those of the documents."""
+    if config.mix.synthetic and languages and (limit := writer_limit(config, languages)):
+        findings.append(Finding(subject="writer", status="warning", detail=limit, fix=CHOOSE_A_WRITER))
 
 
 async def check_language_models(findings: Findings, config: Config, online: bool) -> Usage:

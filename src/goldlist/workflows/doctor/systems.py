@@ -1,10 +1,11 @@
-"""`doctor`'s checks of the judge's settings, the system under test, and the configured servers."""
+"""Checks of the judge's settings, the system under test, and the configured servers."""
 
 import os
 
+from goldlist.config import Config
 from goldlist.config.elastic import INDEX_PREFIX
 from goldlist.config.target import REFERENCE
-from goldlist.workflows.doctor_finding import Findings
+from goldlist.workflows.doctor.finding import Findings
 from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
 
@@ -90,8 +91,6 @@ def check_elastic(findings: Findings, workspace: Workspace, online: bool) -> Non
                 finding.detail = f"{access.url} answers"
 
 
-def impatient(workspace: Workspace) -> Workspace:
+def be_impatient(config: Config) -> None:
     """A search server that is silent costs seconds, where a command would wait minutes."""
-    config = workspace.config.model_copy(deep=True)
     config.elastic.timeout_s = min(config.elastic.timeout_s, _SERVER_S)
-    return Workspace(workspace.root, config)

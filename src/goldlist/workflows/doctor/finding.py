@@ -1,17 +1,12 @@
 """What one of `doctor`'s checks found."""
 
-import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal
 
-from goldlist.errors import GoldlistError
+from goldlist.config.reading import without_keys
+from goldlist.errors import GoldlistError, from_system
 from goldlist.records.base import Record
-
-_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASS|AUTH(?!OR_)|COOKIE", re.IGNORECASE)
-_SECRET_TEXT = re.compile(r"(?<=://)[^/@\s]+(?=@)|\bsk-[\w-]{8,}")
-_SHORTEST_SECRET = 8
 
 
 class Finding(Record):
@@ -41,17 +36,9 @@ class Findings(list[Finding]):
         except GoldlistError as error:
             finding.fail(str(error), fix)
         except OSError as error:
-            finding.fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), fix)
+            finding.fail(str(from_system(error)), fix)
         except Exception as error:  # such as a server of another kind at the address
             finding.fail(f"{type(error).__name__}: {error}", fix)
-        finding.subject, finding.detail = _hidden(finding.subject), _hidden(finding.detail)
-        finding.fix = finding.fix and _hidden(finding.fix)
-
-
-def _hidden(text: str) -> str:
-    """A key that was pasted into the wrong setting would otherwise be quoted back."""
-    for name, value in os.environ.items():
-        secret = value.strip()
-        if _SECRET_NAME.search(name) and len(secret) >= _SHORTEST_SECRET and not secret.startswith("/"):
-            text = text.replace(secret, "***")
-    return _SECRET_TEXT.sub("***", text)
+        finding.subject = without_keys(subject)
+        finding.detail = without_keys(finding.detail).removeprefix(f"{subject} ")
+        finding.fix = finding.fix and without_keys(finding.fix)
