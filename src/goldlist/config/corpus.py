@@ -11,6 +11,6 @@ class CorpusSettings(Record):
     path: str | None = None
     """A folder, a file, a table of `id, text` (JSONL, Parquet, CSV, Hugging Face) or `elastic:INDEX`."""
     exclude: list[str] = Field(default_factory=list)
-    """Files and folders to leave out, as patterns such as "drafts" or "*.csv"."""
+    """Files and folders to leave out, as patterns such as "drafts", "*.csv" or "./cases.xlsx"."""
     max_file_mb: float = Field(default=100, gt=0)
     """A larger file is skipped, as is a DOCX, PPTX, XLSX or EPUB that unpacks to more."""

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Collection, Iterator, Sequence
-from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
 from goldlist.records.document import Skipped
+from goldlist.workspace.exclusions import matches
 from goldlist.workspace.layout import CONFIG_NAME
 
 # `~$` opens the lock file of an open Office document.
@@ -32,7 +32,6 @@ def describe(name: str, path: Path) -> File:
 def walk(root: Path, own: Collection[Path], exclude: Sequence[str]) -> Iterator[File | Skipped]:
     """Every file under `root` in order of name, except those in `own` and those that `exclude` matches."""
     left_out = {str(path) for path in own}
-    patterns = [pattern.replace("\\", "/").removeprefix("./").strip("/") for pattern in exclude]
 
     def visit(folder: str, prefix: str) -> Iterator[File | Skipped]:
         with os.scandir(folder) as listing:
@@ -42,9 +41,7 @@ def walk(root: Path, own: Collection[Path], exclude: Sequence[str]) -> Iterator[
             return
         for entry in entries:
             name = prefix + entry.name
-            if entry.name.startswith(_HIDDEN) or entry.path in left_out:
-                continue
-            if any(fnmatch(name, pattern) or fnmatch(entry.name, pattern) for pattern in patterns):
+            if entry.name.startswith(_HIDDEN) or entry.path in left_out or matches(name, exclude):
                 continue
             try:
                 if (printable := name.encode(errors="replace").decode()) != name:

@@ -1,11 +1,9 @@
 """Reads the corpus that a workspace's settings name."""
 
-import glob
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from goldlist import progress, tables
 from goldlist.config.elastic import INDEX_PREFIX
@@ -17,10 +15,8 @@ from goldlist.corpus.parsing import CHUNK_SUFFIXES, MB, READERS, parse_file
 from goldlist.errors import InputError
 from goldlist.parallel import Stretch, spread
 from goldlist.records.document import Document, Skipped
-from goldlist.tables.reading import files_named
+from goldlist.workspace.exclusions import own_paths
 from goldlist.workspace.layout import CONFIG_NAME, Workspace
-
-A_LOG = "it is a log, and is now under [corpus] exclude"
 
 _SAVE_EVERY = 500
 _FILES_A_JOB = 16
@@ -31,24 +27,21 @@ _ASSETS = {
 }
 
 
-def load_corpus(workspace: Workspace, logs: Collection[Path] = ()) -> Corpus:
+def load_corpus(workspace: Workspace) -> Corpus:
     """The documents of `corpus.path`. Raises `InputError` when there are none."""
-    corpus = read_corpus(workspace, logs)
+    corpus = read_corpus(workspace)
     if not corpus.documents:
         advice = " ".join(corpus.notes) or f"These kinds of file are read: {' '.join(READERS)}"
         raise InputError(f"No document could be read from {workspace.config.corpus.path}. {advice}")
     return corpus
 
 
-def read_corpus(workspace: Workspace, logs: Collection[Path] = ()) -> Corpus:
-    """The documents of `corpus.path`, which may be none, and what was skipped.
-
-    `logs` are skipped like the configured ones, since redaction takes what a document says for public.
-    """
+def read_corpus(workspace: Workspace) -> Corpus:
+    """The documents of `corpus.path`, which may be none, and what was skipped."""
     documents: dict[str, Document] = {}
     skipped = []
     repeats: Counter[str] = Counter()
-    for item in _sources(workspace, {log.resolve() for log in logs}):
+    for item in _sources(workspace):
         if isinstance(item, Skipped):
             skipped.append(item)
         elif item.id in documents and documents[item.id].text == item.text:
@@ -63,26 +56,16 @@ def read_corpus(workspace: Workspace, logs: Collection[Path] = ()) -> Corpus:
     return Corpus(documents.values(), skipped, workspace.cache)
 
 
-def exclude_logs(workspace: Workspace, corpus: Corpus) -> None:
-    """Keep the logs that were met among the documents from later commands, which would not redact them."""
-    if names := [glob.escape(name) for name, cause in corpus.skipped if cause == A_LOG]:
-        from goldlist.workspace.settings_file import change_setting
-
-        workspace.config.corpus.exclude += names
-        with workspace.lock():
-            change_setting(workspace, "corpus", "exclude", workspace.config.corpus.exclude)
-
-
-def _sources(workspace: Workspace, logs: Collection[Path]) -> Iterator[Document | Skipped]:
+def _sources(workspace: Workspace) -> Iterator[Document | Skipped]:
     """The configured documents, then those that came with imported cases."""
     setting, imported = workspace.config.corpus.path, workspace.documents
     if not imported.is_file() or (setting and workspace.path(setting) != imported):
-        yield from _configured(workspace, logs)
+        yield from _configured(workspace)
     if imported.is_file():
         yield from rows.read_table(imported, imported.name)
 
 
-def _configured(workspace: Workspace, logs: Collection[Path]) -> Iterable[Document | Skipped]:
+def _configured(workspace: Workspace) -> Iterable[Document | Skipped]:
     """Each kind of source gives documents and skips; a new kind is one more branch here."""
     settings = workspace.config.corpus
     if not settings.path:
@@ -97,29 +80,16 @@ def _configured(workspace: Workspace, logs: Collection[Path]) -> Iterable[Docume
     if path.is_dir():
         if rows.is_saved_dataset(path):
             return rows.read_dataset(path)
-        return _read_files(walk(path, _own_paths(workspace), settings.exclude), workspace, logs)
+        return _read_files(walk(path, own_paths(workspace), settings.exclude), workspace)
     if not path.is_file():
         raise InputError(f"The documents are not at {path}. Correct path under [corpus] in {CONFIG_NAME}.")
     suffix = path.suffix.lower()
     if suffix != ".txt" and tables.is_table(path) and (suffix not in READERS or rows.has_text_column(path)):
         return rows.read_table(path, path.name)
-    return _read_files([describe(path.name, path)], workspace, logs)
+    return _read_files([describe(path.name, path)], workspace)
 
 
-def _own_paths(workspace: Workspace) -> list[Path]:
-    """The workspace's files and its other inputs, wherever they lie among the documents."""
-    inputs = [*workspace.config.logs.files, *workspace.config.expert.files]
-    return [
-        *(workspace.root, workspace.root / CONFIG_NAME, workspace.guidelines.parent, workspace.prompts),
-        *(workspace.pool, workspace.rejected, workspace.releases, workspace.baseline, workspace.runs),
-        *(workspace.documents, workspace.purged, *map(workspace.path, inputs)),
-        *(file.resolve() for name in inputs for file in files_named(name, workspace.root)),
-    ]
-
-
-def _read_files(
-    listing: Iterable[File | Skipped], workspace: Workspace, logs: Collection[Path]
-) -> Iterator[Document | Skipped]:
+def _read_files(listing: Iterable[File | Skipped], workspace: Workspace) -> Iterator[Document | Skipped]:
     max_mb = workspace.config.corpus.max_file_mb
     files: dict[str, File] = {}
     for item in listing:
@@ -128,8 +98,6 @@ def _read_files(
         elif (suffix := item.path.suffix.lower()) not in READERS and suffix not in CHUNK_SUFFIXES:
             if suffix not in _ASSETS:
                 yield Skipped(item.name, f"{suffix or 'a file with no suffix'} is not a format that is read")
-        elif item.path in logs:
-            yield Skipped(item.name, A_LOG)
         elif item.size > max_mb * MB:
             yield Skipped(item.name, f"{item.size / MB:,.1f} MB, over corpus.max_file_mb ({max_mb:g})")
         else:

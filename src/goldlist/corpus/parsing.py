@@ -7,6 +7,7 @@ from pathlib import Path
 
 from goldlist import tables
 from goldlist.corpus import markup, pdf, rows, sheets
+from goldlist.corpus.question_sheets import refuse_question_sheet
 from goldlist.corpus.splitting import title_of
 from goldlist.errors import InputError
 from goldlist.records.document import Document, Skipped
@@ -53,6 +54,7 @@ def parse_file(path: Path, name: str, max_mb: float) -> list[Document | Skipped]
         if not head:
             raise InputError("empty")
         if suffix in CHUNK_SUFFIXES:
+            refuse_question_sheet(rows.first_row(path))
             return rows.read_table(path, name)
         if suffix in _ARCHIVES:
             _check_archive(path, head, max_mb)

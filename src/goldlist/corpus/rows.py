@@ -18,19 +18,21 @@ FIELDS = {
     "text": (*NAMES["text"], "contents", "chunk", "chunk_text", "context", "document", "markdown"),
     "title": NAMES["title"],
 }
+_COLUMNS = tables.Columns(FIELDS)
+
+
+def first_row(path: Path) -> dict[str, Any]:
+    rows = tables.read_rows(path, expect=_COLUMNS.expect, on_bad_row=lambda _: None)
+    return next((row.values for row in rows), {})
 
 
 def has_text_column(path: Path) -> bool:
-    columns = tables.Columns(FIELDS)
-    first = next(tables.read_rows(path, expect=columns.expect, on_bad_row=lambda _: None), None)
-    return first is not None and columns.has(first, "text")
+    return "text" in _COLUMNS.layout(first_row(path))
 
 
 def read_table(path: Path, name: str) -> list[Document | Skipped]:
     bad: list[tables.BadRow] = []
-    found = list(
-        documents(tables.read_rows(path, expect=tables.Columns(FIELDS).expect, on_bad_row=bad.append), name)
-    )
+    found = list(documents(tables.read_rows(path, expect=_COLUMNS.expect, on_bad_row=bad.append), name))
     return [*found, *(Skipped(row.place.replace(str(path), name), row.cause.rstrip(".")) for row in bad)]
 
 
@@ -67,16 +69,15 @@ def read_dataset(place: Path | str) -> list[Document | Skipped]:
 
 def documents(rows: Iterable[tables.Row], name: str) -> Iterator[Document | Skipped]:
     """A row with no id is called `NAME#N`, with rows counted from 1."""
-    columns = tables.Columns(FIELDS)
     for at, row in enumerate(rows):
-        if at == 0 and not columns.has(row, "text"):
-            raise columns.missing(row, "text")
-        doc = columns.text(row, "id") or f"{name}#{row.number + 1}"
-        cell = columns.get(row, "text")
+        if at == 0 and not _COLUMNS.has(row, "text"):
+            raise _COLUMNS.missing(row, "text")
+        doc = _COLUMNS.text(row, "id") or f"{name}#{row.number + 1}"
+        cell = _COLUMNS.get(row, "text")
         text = (
-            cell.replace("\r\n", "\n") if isinstance(cell, str) else "\n\n".join(columns.texts(row, "text"))
+            cell.replace("\r\n", "\n") if isinstance(cell, str) else "\n\n".join(_COLUMNS.texts(row, "text"))
         )
         if text.strip():
-            yield Document(doc, text, columns.text(row, "title") or title_of(text), language(text))
+            yield Document(doc, text, _COLUMNS.text(row, "title") or title_of(text), language(text))
         else:
             yield Skipped(f"{name}, {row.unit} {row.line}", "no text")

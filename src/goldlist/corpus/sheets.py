@@ -5,11 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from goldlist import tables
-from goldlist.errors import InputError
+from goldlist.corpus.question_sheets import refuse_question_sheet
 from goldlist.tables.header import LOOKAHEAD, find_header, grid_rows
 from goldlist.tables.sheets import read_sheets
-
-_REVIEW_COLUMNS = {"id", "question", "answer", "verdict"}
 
 
 def read_delimited(path: Path) -> list[str]:
@@ -33,8 +31,8 @@ def _lines(rows: Iterable[tables.Row | tables.BadRow]) -> str:
     for row in rows:
         if isinstance(row, tables.BadRow):
             raise row
-        if not lines and {tables.columns.field_of(name) for name in row.values} >= _REVIEW_COLUMNS:
-            raise InputError("a review sheet, whose answers the system must not see")
+        if not lines:
+            refuse_question_sheet(row.values)
         lines.append(_line(row.values))
     return "\n".join(lines)
 

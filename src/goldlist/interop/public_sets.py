@@ -86,6 +86,11 @@ def beir(folder: Path) -> Iterator[Entry]:
             documents = []
 
 
+def beir_questions(folder: Path) -> list[Path]:
+    """The parts of a set that are no documents."""
+    return [folder / "queries.jsonl", folder / "qrels"]
+
+
 def _case(row: Row, item: dict[str, Any], answer: str | None) -> Case:
     question = item["question"].strip()
     return Case(

@@ -39,8 +39,8 @@ def compare(
     baseline: str | Path = "baseline",
     candidate: str | Path = "latest",
     metrics: Sequence[str] = (),
-    markdown: Path | None = None,
-    junit: Path | None = None,
+    markdown: str | Path | None = None,
+    junit: str | Path | None = None,
 ) -> CompareSummary:
     """Compare two runs, given by id or folder, case by case.
 
@@ -48,7 +48,8 @@ def compare(
     """
     folders = [find_run(workspace, str(name)) for name in (baseline, candidate)]
     taken = {(folder / name).resolve() for folder in folders for name in RUN_FILES}
-    for out in filter(None, (markdown, junit)):
+    outputs = [(Path(out), render) for out, render in ((markdown, gate_markdown), (junit, gate_junit)) if out]
+    for out, _ in outputs:
         if check_output(out, workspace).resolve() in taken:
             raise InputError(f"{out} is a run's own file, or is named twice. Choose another name.")
         taken.add(out.resolve())
@@ -71,9 +72,8 @@ def compare(
         notes=_notes(old, new, comparison),
         next=_next(new, comparison) if workspace else None,
     )
-    for path, render in ((markdown, gate_markdown), (junit, gate_junit)):
-        if path:
-            write_text(path, render(comparison, old, new, summary.notes))
+    for out, render in outputs:
+        write_text(out, render(comparison, old, new, summary.notes))
     return summary
 
 

@@ -51,14 +51,14 @@ def export(
     version: str | None = None,
     *,
     format: str,
-    out: Path,
+    out: str | Path,
     draft: bool = False,
     with_corpus: bool = False,
     index: str | None = None,
     text_field: str = "text",
 ) -> ExportSummary:
     """Write a release, the latest by default, in one of `FORMATS`. The notes say what the format lost."""
-    name = format.lower().replace("_", "-")
+    name, out = format.lower().replace("_", "-"), Path(out)
     name = _ALIASES.get(name, name)
     if name not in FORMATS:
         raise InputError(f"No format '{format}'. Use one of {', '.join(FORMATS)}.")

@@ -11,6 +11,7 @@ from goldlist.corpus.loading import read_corpus
 from goldlist.curation.dedup import CaseIndex
 from goldlist.curation.merging import Merge, merge_imported
 from goldlist.interop.evidence import NOT_FOUND, EvidenceFinder, missing_documents
+from goldlist.interop.public_sets import beir_questions
 from goldlist.interop.reading import read_entries
 from goldlist.records.base import Summary, digest
 from goldlist.records.case import Case
@@ -21,6 +22,7 @@ from goldlist.review.state import approve, reopen_all, reviewer_name, standings
 from goldlist.tables import read_rows, write_rows
 from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
+from goldlist.workspace.exclusions import exclude
 from goldlist.workspace.pool import add_rejections, editing_pool, purged_ids, read_pool
 from goldlist.workspace.settings_file import change_setting
 
@@ -40,7 +42,7 @@ class ImportSummary(Summary):
 
 async def import_cases(
     workspace: Workspace,
-    file: Path,
+    file: str | Path,
     *,
     approved_by: str | None = None,
     columns: Mapping[str, str] | None = None,
@@ -53,7 +55,7 @@ async def import_cases(
         reviewer_name(approved_by)
     async with Session(workspace) as session:
         index = CaseIndex(workspace.config.dedup, read_pool(workspace), cache=workspace.cache)
-        merge = merge_files(session, [file], index, columns=columns)
+        merge = merge_files(session, [Path(file)], index, columns=columns)
     cases, notes = merge.offered, [*merge.notes, *save_merge(workspace, merge)]
     in_file = {case.content_hash for case in cases}
     present = [*merge.added, *merge.updated, *merge.unchanged]
@@ -113,6 +115,8 @@ def _read_cases(
             row = entry.case.model_dump(exclude={"id", "provenance"})
             entry.case.provenance.imported = digest([row, [(c.doc, c.quote, c.hop) for c in entry.citations]])
             entries.append(entry)
+    asking = (part for file in files for part in (beir_questions(file) if file.is_dir() else [file]))
+    notes += exclude(workspace, asking)
     cited = workspace.config.corpus.path and any(
         entry.citations or entry.documents or entry.case.outcome == "abstain" for entry in entries
     )

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 from goldlist.llm import Gateway, Prompts
 from goldlist.workspace import Workspace
+from goldlist.workspace.exclusions import exclude_logs
 
 if TYPE_CHECKING:
     from goldlist.corpus import Corpus
@@ -45,20 +46,15 @@ class Session:
 
     @cached_property
     def corpus(self) -> "Corpus":
-        from goldlist.corpus.loading import exclude_logs, load_corpus
+        from goldlist.corpus import load_corpus
 
-        corpus = load_corpus(self.workspace, self._logs)
-        if self._logs:
-            exclude_logs(self.workspace, corpus)
-        return corpus
+        _ = self.log_notes
+        return load_corpus(self.workspace)
 
-    @property
+    @cached_property
     def log_notes(self) -> list[str]:
-        """Names the logs that lie among the documents."""
-        from goldlist.corpus.loading import A_LOG
-
-        skipped = self.corpus.skipped if self.config.corpus.path else []
-        return [f"{name} was not read as a document: {cause}." for name, cause in skipped if cause == A_LOG]
+        """Excludes the logs that lie among the documents, and names them."""
+        return exclude_logs(self.workspace, self._logs)
 
     @cached_property
     def embedder(self) -> "Embedder":

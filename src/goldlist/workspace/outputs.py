@@ -1,15 +1,18 @@
 """Keeps a file that the user names as an output from replacing an input, or a file of the workspace."""
 
-from fnmatch import fnmatch
 from pathlib import Path
 
 from goldlist.errors import InputError
+from goldlist.workspace.exclusions import exclude, is_excluded
 from goldlist.workspace.layout import CONFIG_NAME, Workspace
 from goldlist.workspace.runs import RUN_FILES
 
 
 def check_output(path: Path, workspace: Workspace | None) -> Path:
-    """Return `path` if it is free, in this workspace and in any other that it lies in."""
+    """Return `path` if it is free, in this workspace and in any other that it lies in.
+
+    Where a workspace lies among its documents, a new file beside it is kept from becoming one.
+    """
     place = path.resolve()
     owners = [workspace] if workspace else []
     if not (workspace and place.is_relative_to(workspace.root)):
@@ -19,6 +22,8 @@ def check_output(path: Path, workspace: Workspace | None) -> Path:
             raise InputError(f"{path} belongs to the workspace. Name another place to write to.")
         if setting := _reader_of(place, owner):
             raise InputError(f"{path} is among the inputs under {setting}. Name another place to write to.")
+        if not place.exists():
+            exclude(owner, [place])
     return path
 
 
@@ -34,7 +39,7 @@ def _is_own(place: Path, workspace: Workspace) -> bool:
 def _reader_of(place: Path, workspace: Workspace) -> str | None:
     """The setting by which the file is read, or would be once it is written."""
     config = workspace.config
-    excluded = any(fnmatch(place.name, pattern) for pattern in config.corpus.exclude)
+    excluded = is_excluded(workspace, place)
     settings = {
         "[corpus] path": [config.corpus.path] if config.corpus.path and not excluded else [],
         "[logs] files": config.logs.files,
