@@ -10,7 +10,7 @@ from benchmarks.common import GOLDLIST, timed
 from goldlist.records.case import TYPES, Case, Span
 from goldlist.review.state import approve
 from goldlist.workflows.release import release
-from goldlist.workflows.review_session import ReviewSession
+from goldlist.workflows.review.session import ReviewSession
 from goldlist.workspace import Workspace
 from goldlist.workspace.pool import add_cases, editing_pool
 

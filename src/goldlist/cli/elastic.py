@@ -8,8 +8,8 @@ import typer
 from goldlist.cli.options import Json
 
 if TYPE_CHECKING:
-    from goldlist.workflows.elastic_push import Pushed, Scores
-    from goldlist.workflows.elastic_workflow import WorkflowSummary
+    from goldlist.workflows.elastic.push import Pushed, Scores
+    from goldlist.workflows.elastic.workflow import WorkflowSummary
 
 app = typer.Typer()
 elastic = typer.Typer(no_args_is_help=True, help="Work with Elasticsearch, OpenSearch and Kibana.")
@@ -27,7 +27,7 @@ def push(
 ) -> None:
     """Write the documents, a release and results to indices."""
     from goldlist.cli.output import execute
-    from goldlist.workflows.elastic_push import elastic_push
+    from goldlist.workflows.elastic.push import elastic_push
     from goldlist.workspace import Workspace
 
     execute(lambda: elastic_push(Workspace.find(), version, draft=draft, runs=run or []), _show_push, as_json)
@@ -40,7 +40,7 @@ def scores(
 ) -> None:
     """Have the server aggregate pushed results."""
     from goldlist.cli.output import execute
-    from goldlist.workflows.elastic_push import elastic_scores
+    from goldlist.workflows.elastic.push import elastic_scores
     from goldlist.workspace import Workspace
 
     execute(lambda: elastic_scores(Workspace.find(), run), _show_scores, as_json)
@@ -57,7 +57,7 @@ def workflow(
 ) -> None:
     """Write the Kibana Workflow that evaluates a release inside Elastic."""
     from goldlist.cli.output import execute
-    from goldlist.workflows.elastic_workflow import elastic_workflow
+    from goldlist.workflows.elastic.workflow import elastic_workflow
     from goldlist.workspace import Workspace
 
     execute(
@@ -74,7 +74,7 @@ def pull(
     """Wait for an execution of the workflow, and store it as a run."""
     from goldlist.cli.output import execute
     from goldlist.cli.run import show_run
-    from goldlist.workflows.elastic_pull import elastic_pull
+    from goldlist.workflows.elastic.pull import elastic_pull
     from goldlist.workspace import Workspace
 
     execute(lambda: elastic_pull(Workspace.find(), execution), show_run, as_json)

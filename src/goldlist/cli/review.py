@@ -9,9 +9,9 @@ from goldlist.cli.options import Json
 
 if TYPE_CHECKING:
     from goldlist.review.recording import Recorded
-    from goldlist.workflows.review import ReviewStatus
-    from goldlist.workflows.review_argilla import Invitation, Pulled, Pushed
-    from goldlist.workflows.review_sheet import SheetExport, SheetImport
+    from goldlist.workflows.review.argilla import Invitation, Pulled, Pushed
+    from goldlist.workflows.review.sheet import SheetExport, SheetImport
+    from goldlist.workflows.review.status import ReviewStatus
 
 app = typer.Typer()
 review = typer.Typer(rich_markup_mode=None)
@@ -45,7 +45,7 @@ def in_terminal(
 def status(as_json: Json = False) -> None:
     """Show progress, agreement and acceptance."""
     from goldlist.cli.output import execute
-    from goldlist.workflows.review import review_status
+    from goldlist.workflows.review.status import review_status
     from goldlist.workspace import Workspace
 
     execute(lambda: review_status(Workspace.find()), _show_status, as_json)
@@ -63,7 +63,7 @@ def export(
 ) -> None:
     """Write the cases that wait for review to a spreadsheet."""
     from goldlist.cli.output import execute
-    from goldlist.workflows.review_sheet import review_export
+    from goldlist.workflows.review.sheet import review_export
     from goldlist.workspace import Workspace
 
     execute(
@@ -81,7 +81,7 @@ def import_(
 ) -> None:
     """Record the verdicts and corrections in a spreadsheet."""
     from goldlist.cli.output import execute
-    from goldlist.workflows.review_sheet import review_import
+    from goldlist.workflows.review.sheet import review_import
     from goldlist.workspace import Workspace
 
     execute(lambda: review_import(Workspace.find(), file, reviewer=reviewer), _show_import, as_json)
@@ -91,7 +91,7 @@ def import_(
 def push(limit: Limit = None, as_json: Json = False) -> None:
     """Open a round in Argilla with the cases that are not there yet."""
     from goldlist.cli.output import execute
-    from goldlist.workflows.review_argilla import review_push
+    from goldlist.workflows.review.argilla import review_push
     from goldlist.workspace import Workspace
 
     execute(lambda: review_push(Workspace.find(), limit=limit), _show_push, as_json)
@@ -101,7 +101,7 @@ def push(limit: Limit = None, as_json: Json = False) -> None:
 def pull(as_json: Json = False) -> None:
     """Record the responses that were submitted in Argilla."""
     from goldlist.cli.output import execute
-    from goldlist.workflows.review_argilla import review_pull
+    from goldlist.workflows.review.argilla import review_pull
     from goldlist.workspace import Workspace
 
     execute(lambda: review_pull(Workspace.find()), _show_pull, as_json)
@@ -113,7 +113,7 @@ def invite(
 ) -> None:
     """Give a reviewer an Argilla account and access to the rounds."""
     from goldlist.cli.output import execute
-    from goldlist.workflows.review_argilla import review_invite
+    from goldlist.workflows.review.argilla import review_invite
     from goldlist.workspace import Workspace
 
     execute(lambda: review_invite(Workspace.find(), name), _show_invitation, as_json)

@@ -20,10 +20,10 @@ from goldlist.releases.erasure import Traces
 from goldlist.releases.store import erase_cases, read_lines, versions
 from goldlist.review.argilla import Argilla, server_url
 from goldlist.text import fold
+from goldlist.text.lists import some
 from goldlist.text.safety import strings_in
-from goldlist.workflows.elastic_push import erase_pushed
+from goldlist.workflows.elastic.push import erase_pushed
 from goldlist.workflows.release import require_known, required_reason
-from goldlist.workflows.review import some
 from goldlist.workspace import Workspace
 from goldlist.workspace.files import append_records, read_record, read_records, write_record, write_records
 from goldlist.workspace.pool import editing_pool, purged_ids

@@ -15,7 +15,8 @@ from goldlist.releases.changes import compare_lists, give_reasons, only_bookkeep
 from goldlist.releases.quick import quick_tier
 from goldlist.releases.store import line_hashes, load_release, versions, write_release
 from goldlist.review.queue import Task, review_tasks
-from goldlist.workflows.review import corpus_if_readable, some
+from goldlist.text.lists import some
+from goldlist.workflows.optional_corpus import corpus_if_readable
 from goldlist.workspace import Workspace
 from goldlist.workspace.pool import editing_pool, read_pool
 

@@ -13,7 +13,7 @@ from goldlist.releases.changes import compare_lists, only_bookkeeping
 from goldlist.releases.store import find_version, load_release, read_lines, versions
 from goldlist.review.corrections import differences
 from goldlist.review.state import histories
-from goldlist.workflows.review import some
+from goldlist.text.lists import some
 from goldlist.workspace import Workspace
 from goldlist.workspace.pool import purged_ids, read_pool
 

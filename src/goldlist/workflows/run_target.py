@@ -69,7 +69,7 @@ def open_system(
     if kind == REFERENCE:
         return _reference(session, rest, cases, batch, ready)
     if kind == "elastic":
-        from goldlist.workflows.elastic_target import open_retriever
+        from goldlist.workflows.elastic.target import open_retriever
 
         name, retriever = open_retriever(session, rest)
         return _answering(session, name, retriever, session.config.retrieval.top_k, batch, ready)

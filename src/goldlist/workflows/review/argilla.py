@@ -17,7 +17,9 @@ from goldlist.review.recording import Recorded, record
 from goldlist.review.standing import versions_of
 from goldlist.review.state import reviewer_name
 from goldlist.tables import decode
-from goldlist.workflows.review import corpus_if_readable, explain, next_step, some
+from goldlist.text.lists import some
+from goldlist.workflows.optional_corpus import corpus_if_readable
+from goldlist.workflows.review.remarks import explain, next_step
 from goldlist.workspace import Workspace
 from goldlist.workspace.pool import read_pool
 

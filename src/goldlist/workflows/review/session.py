@@ -8,8 +8,9 @@ from goldlist.records.document import Document
 from goldlist.review.queue import Task, review_tasks
 from goldlist.review.recording import Recorded, Response, record, undo
 from goldlist.review.state import reviewer_name
+from goldlist.workflows.optional_corpus import corpus_if_readable
 from goldlist.workflows.release import require_known
-from goldlist.workflows.review import corpus_if_readable, explain, next_step
+from goldlist.workflows.review.remarks import explain, next_step
 from goldlist.workspace import Workspace
 
 

@@ -1,19 +1,14 @@
-"""`review status`, and what every way of reviewing shares."""
+"""`review status`."""
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from goldlist.errors import InputError
 from goldlist.records.base import Record, Summary
 from goldlist.review.agreement import independent_verdicts, krippendorff_alpha
 from goldlist.review.queue import Task, review_tasks
-from goldlist.review.recording import Recorded
 from goldlist.review.standing import VOTES
+from goldlist.workflows.review.remarks import next_step
 from goldlist.workspace import Workspace
-
-if TYPE_CHECKING:
-    from goldlist.corpus import Corpus
 
 
 class Acceptance(Record):
@@ -79,50 +74,6 @@ def review_status(workspace: Workspace) -> ReviewStatus:
         reasons=dict(reasons.most_common()),
         next=next_step(tasks, "goldlist review"),
     )
-
-
-def next_step(tasks: Sequence[Task], review_more: str) -> str:
-    if any(task.undecided for task in tasks):
-        return review_more
-    if any(task.standing.status == "approved" for task in tasks):
-        return 'goldlist release -m "REASON"'
-    return "goldlist build --size N"
-
-
-def corpus_if_readable(workspace: Workspace, notes: list[str], otherwise: str) -> "Corpus | None":
-    """Reviewing and releasing also work on a machine that lacks the documents."""
-    if not workspace.config.corpus.path:
-        return None
-    from goldlist.corpus import load_corpus
-
-    try:
-        return load_corpus(workspace)
-    except InputError as error:
-        notes.append(f"The documents could not be read, so {otherwise}. {error}")
-        return None
-
-
-def explain(recorded: Recorded, again: str) -> None:
-    """Add a note for each kind of response that did not simply count. `again` hands cases out anew."""
-    kinds = {
-        f"Changed or reopened since the reviewer saw them, so not approved ({again})": recorded.outdated,
-        "Not in the pool, so left out": recorded.unknown,
-        "Approved with no answer, so still waiting (write one, or set the outcome)": recorded.unlabelled,
-        "Marked as corrected with nothing changed, so still waiting": recorded.uncorrected,
-        f"Reviewers disagree ({again} shows both views)": recorded.disputed,
-    }
-    recorded.notes += [f"{what}: {some(ids)}." for what, ids in kinds.items() if ids]
-    for name, doubt in recorded.unsupported.items():
-        fate = (
-            "It is back in review with the correction." if name in recorded.returned else "It stays approved."
-        )
-        recorded.notes.append(f"{name}: {doubt} {fate}")
-
-
-def some(names: Sequence[str], limit: int = 5) -> str:
-    """As in `a, b and 3 more`."""
-    unique = list(dict.fromkeys(names))
-    return ", ".join(unique[:limit]) + (f" and {len(unique) - limit:,} more" if len(unique) > limit else "")
 
 
 def _acceptance(tasks: Sequence[Task], category: str) -> dict[str, Acceptance]:

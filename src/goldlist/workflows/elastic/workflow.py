@@ -20,9 +20,9 @@ from goldlist.records.base import Summary, digest
 from goldlist.records.case import Case
 from goldlist.records.run import Reply
 from goldlist.releases import Selection, select_cases
-from goldlist.workflows.elastic_pull import RUBRIC, elastic_pull
-from goldlist.workflows.elastic_push import case_rows, kind_of, push_knowledge, require_whole
-from goldlist.workflows.elastic_target import target_name
+from goldlist.workflows.elastic.pull import RUBRIC, elastic_pull
+from goldlist.workflows.elastic.push import case_rows, kind_of, push_knowledge, require_whole
+from goldlist.workflows.elastic.target import target_name
 from goldlist.workflows.run_scoring import RunSummary
 from goldlist.workspace import Workspace
 from goldlist.workspace.files import write_text

@@ -11,7 +11,9 @@ from goldlist.review.sheet import holds_work, read_sheet, write_sheet
 from goldlist.review.sheet_memory import SheetMemory
 from goldlist.review.state import histories, reviewer_name
 from goldlist.tables import check_writable
-from goldlist.workflows.review import corpus_if_readable, explain, next_step, some
+from goldlist.text.lists import some
+from goldlist.workflows.optional_corpus import corpus_if_readable
+from goldlist.workflows.review.remarks import explain, next_step
 from goldlist.workspace import Workspace
 from goldlist.workspace.outputs import check_output
 from goldlist.workspace.pool import read_pool

@@ -24,7 +24,7 @@ from goldlist.records.case import Case
 from goldlist.records.run import Context, Reply, Run
 from goldlist.releases import select_cases
 from goldlist.tables.columns import at
-from goldlist.workflows.elastic_push import kind_of, push_run, require_whole
+from goldlist.workflows.elastic.push import kind_of, push_run, require_whole
 from goldlist.workflows.run_scoring import RunSummary, conclude
 from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace

@@ -1,0 +1,1 @@
+"""The `elastic` commands, and the target that searches an index."""

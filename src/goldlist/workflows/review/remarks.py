@@ -1,0 +1,32 @@
+"""What every way of reviewing tells the user afterwards."""
+
+from collections.abc import Sequence
+
+from goldlist.review.queue import Task
+from goldlist.review.recording import Recorded
+from goldlist.text.lists import some
+
+
+def next_step(tasks: Sequence[Task], review_more: str) -> str:
+    if any(task.undecided for task in tasks):
+        return review_more
+    if any(task.standing.status == "approved" for task in tasks):
+        return 'goldlist release -m "REASON"'
+    return "goldlist build --size N"
+
+
+def explain(recorded: Recorded, again: str) -> None:
+    """Add a note for each kind of response that did not simply count. `again` hands cases out anew."""
+    kinds = {
+        f"Changed or reopened since the reviewer saw them, so not approved ({again})": recorded.outdated,
+        "Not in the pool, so left out": recorded.unknown,
+        "Approved with no answer, so still waiting (write one, or set the outcome)": recorded.unlabelled,
+        "Marked as corrected with nothing changed, so still waiting": recorded.uncorrected,
+        f"Reviewers disagree ({again} shows both views)": recorded.disputed,
+    }
+    recorded.notes += [f"{what}: {some(ids)}." for what, ids in kinds.items() if ids]
+    for name, doubt in recorded.unsupported.items():
+        fate = (
+            "It is back in review with the correction." if name in recorded.returned else "It stays approved."
+        )
+        recorded.notes.append(f"{name}: {doubt} {fate}")
