@@ -1,13 +1,16 @@
 import asyncio
 import inspect
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 import goldlist
 from goldlist.shipped import shipped
 from goldlist.tables import read_rows, write_rows
+from tests.test_docs import ROOT, blocks
 
 
 def the_four_jobs(tmp_path):
@@ -94,3 +97,16 @@ def test_a_refusal_by_the_system_is_an_error_of_goldlists(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(goldlist.InputError, match="Not a directory"):
         goldlist.init(tmp_path / "file" / "eval")
+
+
+def test_the_manuals_example(tmp_path, monkeypatch, llm_server):
+    [example] = blocks(ROOT / "docs" / "python.md", "python")
+    monkeypatch.chdir(shutil.copytree(shipped("data"), tmp_path / "project"))
+    before, _, after = example.partition("# A person fills in the verdicts, and then:")
+    exec(before, names := {})
+    write_rows(
+        sheet := Path("review.xlsx"), [row.values | {"verdict": "approve"} for row in read_rows(sheet)]
+    )
+    exec(after, names)
+    assert names["run"].cases == 30
+    assert names["failed"]

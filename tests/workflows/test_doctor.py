@@ -284,3 +284,8 @@ def test_documents_that_the_local_writer_cannot_use(make_workspace, doctor):
     assert "needs English documents" in doctor()["writer"]["detail"]
     make_workspace(chinese | DOCS)
     assert "writer" not in doctor()
+
+
+def test_a_file_of_tools_that_is_missing(make_workspace, doctor):
+    make_workspace(DOCS, synthesis={"tools": "tools.json"})
+    assert "does not exist" in doctor(status=1)["tools"]["detail"]

@@ -33,16 +33,16 @@ def build(
 
 
 def show_build(summary: "BuildSummary") -> None:
-    from goldlist.cli.output import counts, say, say_usage
+    from goldlist.cli.output import counts, say, say_usage, some
 
     if summary.dry_run:
         say(f"Would add, with {summary.model}: {counts(summary.added)}.", bold=True)
         say_usage(summary.usage, "Estimate")
         return
-    say(
-        f"The pool has {summary.size:,} cases, with evidence from {summary.documents:,} documents.", bold=True
-    )
-    say(f"Sources: {counts(summary.sources)}\nTypes: {counts(summary.types)}")
+    evidence = f", with evidence from {some(summary.documents, 'document')}" if summary.documents else ""
+    say(f"The pool has {some(summary.size, 'case')}{evidence}.", bold=True)
+    if summary.size:
+        say(f"Sources: {counts(summary.sources)}\nTypes: {counts(summary.types)}")
     if any(summary.added.values()):
         say(f"Added, with {summary.model}: {counts(summary.added)}")
     if summary.rejected:

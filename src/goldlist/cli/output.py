@@ -100,12 +100,17 @@ def counts(values: dict[str, int]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in values.items() if count) or "none"
 
 
+def some(count: int, noun: str) -> str:
+    """As in `1 case` and `1,200 cases`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def say_usage(usage: "Usage", label: str = "Cost") -> None:
     if usage.requests or usage.stored:
         dollars = "price unknown" if usage.usd is None else f"${usage.usd:.4f}"
         tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
-        stored = f"; {usage.stored:,} stored replies reused" if usage.stored else ""
-        say(f"{label}: {usage.requests:,} requests, {tokens}, {dollars}{stored}")
+        stored = f"; stored replies reused: {usage.stored:,}" if usage.stored else ""
+        say(f"{label}: {some(usage.requests, 'request')}, {tokens}, {dollars}{stored}")
 
 
 def fail(message: str, code: int, as_json: bool) -> NoReturn:

@@ -122,6 +122,8 @@ def _fix(item: ErrorDetails) -> str:
         return "If a newer goldlist made this workspace, upgrade."
     if item["type"] == "list_type":
         return f'Write {key} = ["one", "another"].'
+    if item["type"] == "value_error":  # Its message has the remedy.
+        return "Correct it."
     field = table.model_fields.get(key) if table else None
     meaning = f" {key}: {field.description}" if field and field.description else ""
     return f"Correct it, or remove it to get the default.{meaning}"

@@ -86,6 +86,7 @@ async def _examine(findings: Findings, workspace: Workspace, broken: frozenset[s
         models.check_writer(findings, config, languages)
     languages |= files.check_logs(findings, workspace, online)
     files.check_expert_files(findings, workspace)
+    files.check_tools(findings, workspace)
     files.check_releases(findings, workspace)
     if sound("judge", "models"):
         await systems.check_judging(findings, workspace)

@@ -119,6 +119,14 @@ def check_expert_files(findings: Findings, workspace: Workspace) -> None:
             finding.detail = f"{len(entries):,} cases"
 
 
+def check_tools(findings: Findings, workspace: Workspace) -> None:
+    from goldlist.synthesis.tools import read_tools
+
+    if name := workspace.config.synthesis.tools:
+        with findings.check("tools", "Correct the file, or tools under [synthesis].") as finding:
+            finding.detail = f"{len(read_tools(workspace.path(name))):,} in {name}"
+
+
 def check_releases(findings: Findings, workspace: Workspace) -> None:
     fix = "Restore the changed files from git. To change a released case, make a new release."
     with findings.check("cases and releases", fix) as finding:
