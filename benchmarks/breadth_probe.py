@@ -24,7 +24,7 @@ def main():
     profile = os.environ["PROBE_PROFILE"]
     try:
         with cProfile.Profile() if profile else nullcontext() as profiler:
-            from goldlist.cli import main as goldlist
+            from goldlist.__main__ import main as goldlist
 
             goldlist()
     finally:

@@ -3,6 +3,7 @@
 They are forked from a server that has done the imports, so that each starts in milliseconds.
 """
 
+import itertools
 import json
 import multiprocessing
 import os
@@ -16,6 +17,7 @@ from pathlib import Path
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(["tests.reliability.warm"])
 _PATIENCE_S = 120
+_STEPS = {"open", "os.mkdir", "os.rename", "os.remove", "os.rmdir", "shutil.rmtree", "sqlite3.connect"}
 
 
 @dataclass
@@ -74,6 +76,22 @@ def at_replacement(number, fault, folder):
     sys.addaudithook(hook)
 
 
+def at_step(number, fault, folder, tally=None):
+    """Call `fault` before the `number`th time that anything below `folder` is opened, made, moved or removed.
+
+    The file `tally` grows by a byte with each of these steps.
+    """
+    steps, counter = itertools.count(1), os.open(tally or os.devnull, os.O_WRONLY | os.O_CREAT)
+
+    def hook(event, arguments):
+        if event in _STEPS and str(folder) in os.path.abspath(str(arguments[0])):  # noqa: PTH100
+            os.write(counter, b".")
+            if next(steps) == number:
+                fault()
+
+    sys.addaudithook(hook)
+
+
 def die():
     os.kill(os.getpid(), signal.SIGKILL)
 
@@ -91,7 +109,7 @@ def limit_memory(more):
 
 def _main(folder, arguments, environment, output, prepare):
     import tests.reliability.warm  # noqa: F401
-    from goldlist.cli import main
+    from goldlist.__main__ import main
 
     os.environ.clear()
     os.environ.update(environment, GOLDLIST_DEBUG="1")

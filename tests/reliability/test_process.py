@@ -1,6 +1,9 @@
 """What a script that calls goldlist can rely on: one JSON document, the exit status, and no waiting."""
 
+import json
 import signal
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -92,6 +95,35 @@ def test_ctrl_c_does_not_wait_for_work_that_is_stuck(copy_of, waits):
     outcome = command.wait(30)
     assert outcome.status == 130
     assert outcome.document["error"].startswith("Interrupted")
+
+
+def test_ctrl_c_during_the_first_imports(tmp_path):
+    script = (
+        "import signal, sys\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "sys.addaudithook(lambda e, a: e == 'import' and a[0] == 'typer' and signal.raise_signal(2))\n"
+        "from goldlist.__main__ import main\n"
+        "main()"
+    )
+    ended = subprocess.run(
+        [sys.executable, "-c", script, "init", "--json"], cwd=tmp_path, capture_output=True
+    )
+    assert (ended.returncode, json.loads(ended.stdout)["status"]) == (130, "error")
+    assert b"Traceback" not in ended.stderr and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "try: signal.raise_signal(2)\nexcept KeyboardInterrupt: raise SystemError('half imported')",
+        "class Held:\n def __del__(self): signal.raise_signal(2)\nHeld()\ndef ask(question): return 'Yes.'",
+    ],
+    ids=["turned into another error", "where Python drops errors"],
+)
+def test_ctrl_c_during_a_later_import(copy_of, body):
+    root = copy_of("scored")
+    (root / "system.py").write_text(f"import signal\n{body}\n")
+    assert "Interrupted" in goldlist_in(root, "run", "--target", "system.py:ask", status=130)["error"]
 
 
 def plant_fault():

@@ -62,9 +62,3 @@ def _root(
 
     To see it work, with no key: goldlist demo
     """
-
-
-def main() -> None:
-    from goldlist.cli.process import run
-
-    run(app)

@@ -20,7 +20,8 @@ _INTERRUPTED = 130
 _GRACE_S = 3
 
 
-def run(app: typer.Typer) -> NoReturn:
+def run(app: typer.Typer, interrupts: list[int]) -> NoReturn:
+    """`interrupts` has an item for each Ctrl-C so far."""
     # Collections during imports and at exit take up to half a second.
     gc.set_threshold(50_000, 20, 20)
     atexit.register(gc.freeze)
@@ -30,8 +31,8 @@ def run(app: typer.Typer) -> NoReturn:
         sys.stdout.reconfigure(errors="backslashreplace")
     if as_json:
         reserve_stdout()
-    _stop_promptly(as_json)
     try:
+        _stop_promptly(interrupts, as_json)
         _check_text(arguments)
         status = app(prog_name="goldlist", standalone_mode=False) or 0
     except KeyboardInterrupt:
@@ -39,7 +40,8 @@ def run(app: typer.Typer) -> NoReturn:
     except typer.TyperException as error:
         status = _misused(error, as_json)
     except Exception as error:
-        status = _failed(error, as_json)
+        # An import that is cut off can fail in any way.
+        status = _INTERRUPTED if interrupts else _failed(error, as_json)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if status == _INTERRUPTED:
         _end_interrupted(as_json)
@@ -54,13 +56,15 @@ def _check_text(arguments: list[str]) -> None:
             )
 
 
-def _stop_promptly(as_json: bool) -> None:
+def _stop_promptly(interrupts: list[int], as_json: bool) -> None:
     """With Python's own handler in place, asyncio would put Ctrl-C off until the work next awaits.
 
     Cleaning up gets a few seconds. Nothing depends on it, since a kill loses nothing either.
     """
 
-    def interrupt(*_: object) -> None:
+    def interrupt(number: int, _: object) -> None:
+        interrupts.append(number)
+        sys.unraisablehook = lambda _: _end_interrupted(as_json)  # It arrived where Python would drop it.
         logging.disable()  # asyncio would log each task that the interruption cut off.
         deadline = threading.Timer(_GRACE_S, _end_interrupted, [as_json])
         deadline.daemon = True
@@ -69,6 +73,8 @@ def _stop_promptly(as_json: bool) -> None:
 
     if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
         signal.signal(signal.SIGINT, interrupt)
+    if interrupts:
+        raise KeyboardInterrupt
 
 
 def _end_interrupted(as_json: bool) -> NoReturn:
