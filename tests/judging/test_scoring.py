@@ -1,6 +1,7 @@
 import pytest
 
-from goldlist.judging.metrics import METRICS, WEIGHTS, failed
+from goldlist.config.judge import WEIGHTS
+from goldlist.judging.metrics import METRICS, failed
 from goldlist.judging.protocols import Fact, Item, Verdicts
 from goldlist.judging.scoring import Sheet, add_overall, score
 from goldlist.judging.tools import near_matches, tool_score

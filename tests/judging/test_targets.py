@@ -1,4 +1,5 @@
 import asyncio
+import json
 from dataclasses import dataclass
 from urllib.parse import parse_qs, urlsplit
 
@@ -208,3 +209,26 @@ def test_repeated_questions_keep_their_rows(tmp_path):
     rows = [{"id": name, "question": "Q?", "answer": "A"} for name in ("a", "a", "a#2", "a")]
     names = [case.id for case, _ in read_answered(write_jsonl(tmp_path / "a.jsonl", rows))]
     assert names[:2] == ["a", "a#2"] and len(set(names)) == 4
+
+
+def test_an_echoed_key_is_in_no_part_of_the_reply(monkeypatch):
+    monkeypatch.setenv("BOT_TOKEN", "s3cret/value+9")
+
+    def respond(request):
+        echo = request.headers["authorization"]
+        body = {"answer": echo, "contexts": [echo], "tool_calls": [{"name": "f", "arguments": {"a": echo}}]}
+        return json.dumps(body).replace("/", "\\/")
+
+    with endpoint(respond) as url:
+        target = HttpTarget(url, TargetSettings(headers={"Authorization": "Bearer ${BOT_TOKEN}"}))
+        reply = ask(target)
+    assert reply.model_dump_json().count("Bearer ${BOT_TOKEN}") == 3
+
+
+def test_one_conversation_s_reply_does_not_answer_another(tmp_path):
+    cases = [Case(question="And the fee?", history=[Turn(role="user", content=topic)]) for topic in "AB"]
+    rows = [{"id": cases[0].id, "question": "And the fee?", "answer": "Two euros."}]
+    target = FileTarget(write_jsonl(tmp_path / "answers.jsonl", rows), TargetSettings())
+    target.check(cases)
+    replies = [ask(target, case) for case in cases]
+    assert [(reply.answer, bool(reply.error)) for reply in replies] == [("Two euros.", False), ("", True)]

@@ -225,3 +225,29 @@ def test_bad_options_name_the_remedy(workspace, cli):
     assert "use en or zh" in cli("report", "--language", "fr", status=2)
     assert "not an .html file" in cli("report", "--out", folder / "results.jsonl", status=2)
     assert len(read_run(folder)[1]) == 1
+
+
+def test_the_reply_time_is_of_the_replies_that_came(tmp_path):
+    rows = [result(n, reply=Reply(answer="Five days.", latency_s=n)) for n in range(1, 21)]
+    refused = {"errors": {"correctness": "target: down"}, "reply": Reply(error="down", latency_s=0.001)}
+    rows += [result(30 + n, 0.0, **refused) for n in range(30)]
+    assert make_report(save(tmp_path, 1, rows), None).latency_s == (10.5, 19)
+
+
+def test_a_headline_that_is_not_correctness_says_so(tmp_path):
+    rows = [Result(id=str(n), question="Is it free?", scores={"overall": 1.0}) for n in range(3)]
+    assert "does not show that the replies are right" in make_report(save(tmp_path, 1, rows), None).caveats[0]
+    assert make_report(save(tmp_path, 2, results(3, 0)), None).caveats == []
+
+
+def test_a_case_whose_criteria_nobody_checked_has_not_passed(tmp_path):
+    scores = {"correctness": None, "overall": 1.0}
+    unchecked = result(9, scores=scores, case={"answer": None, "criteria": ["Apologises"]})
+    made = make_report(save(tmp_path, 1, [*results(2, 0), unchecked]), None)
+    assert (made.statuses["passed"], made.statuses["unscored"]) == (2, 1)
+
+
+def test_a_score_is_never_rounded_onto_its_threshold(workspace, cli):
+    save(workspace.runs, 1, results(174, 76))
+    page = cli("report"), cli("report", "--markdown"), (workspace.runs / "day1/report.html").read_text()
+    assert all("69.6%" in shown and "Below the 70% threshold" in shown for shown in page)

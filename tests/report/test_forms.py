@@ -14,7 +14,7 @@ from goldlist.report import make_report
 from goldlist.report.case_data import claim_marks, evidence_marks
 from goldlist.report.forms import markdown, markdown_text
 from goldlist.report.treemap import Box, treemap
-from goldlist.report.wording import Words, percent
+from goldlist.report.wording import Words
 from tests.report.runs import result, results, save
 
 MARKUP = "a | b <img src=x> ![i](x.png) `c` *d* _e_ ~~f~~ &amp; $x$ #1 www.example.com @ana\n# next \\"
@@ -84,10 +84,6 @@ def test_evidence_is_marked_whatever_its_layout_but_not_with_another_number():
     [(start, end, _)] = evidence_marks(passage, ["Refunds take 5 days."])
     assert passage[start:end] == "Refunds take\n**5** days."
     assert evidence_marks(passage, ["Refunds take 6 days."]) == []
-
-
-def test_only_none_and_all_round_to_the_ends():
-    assert [percent(s) for s in (0, 0.0002, 0.726, 0.9998, 1)] == ["0%", "0.1%", "73%", "99.9%", "100%"]
 
 
 @settings(derandomize=True, max_examples=40)

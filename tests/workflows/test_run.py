@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 
 from goldlist.errors import InputError
+from goldlist.judging.metrics import METRICS
 from goldlist.records.case import Case
 from goldlist.review.state import approve, standings
 from goldlist.workflows.release import release
@@ -118,6 +119,42 @@ def test_an_error_can_never_improve_a_mean(workspace):
     assert results[REFUNDS].errors["correctness"] == "target: ZeroDivisionError: division by zero"
 
 
+def test_run_and_report_give_the_same_figures_in_the_same_words(workspace, tmp_path, cli):
+    def system(question):
+        return {REFUNDS: "", WARRANTY: "Never."}.get(question, perfect(question))
+
+    (tmp_path / "docs" / "shipping.md").unlink()
+    summary, _ = run_draft(workspace, system)
+    report = cli("report", "--json")
+    assert summary.median_latency_s == report["latency_s"][0]
+    assert summary.attribution == {cause["cause"]: len(cause["rows"]) for cause in report["causes"]}
+    assert summary.attribution["no_reply"] == summary.target_errors == 1
+
+    def table(printed):
+        return [line.split() for line in printed.splitlines() if line.startswith((*METRICS, "Metric"))]
+
+    other = write_jsonl(tmp_path / "answers.jsonl", [{"question": REFUNDS, **perfect(REFUNDS)}])
+    printed = cli("judge", other, "--out", tmp_path / "judged")
+    assert table(printed) == table(cli("report", tmp_path / "judged"))
+    assert "Threshold" in printed and "100%" in printed
+
+
+def test_the_overall_score_never_stands_without_correctness(workspace):
+    summary, results = run_draft(workspace, lambda _: perfect(SHIPPING), metrics="overall", check=True)
+    assert results[REFUNDS].scores["correctness"] == 0 and "correctness" in summary.below
+
+
+def test_an_error_in_one_repeat_is_the_system_s(workspace):
+    asked = []
+
+    def system(question):
+        asked.append(question)
+        return "Never." if asked.count(question) == 1 else ""
+
+    summary, _ = run_draft(workspace, system, repeats=2, metrics="correctness")
+    assert (summary.target_errors, summary.judge_errors) == (5, 0)
+
+
 def test_calls_are_concurrent_and_time_out(make_workspace):
     together, never = threading.Barrier(5), threading.Event()
 
@@ -142,6 +179,12 @@ def test_a_file_of_answers(workspace, tmp_path):
     rows = [{"question": case.question, **perfect(case.question)} for case in CASES[1:]]
     summary, _ = run_draft(workspace, write_jsonl(tmp_path / "answers.jsonl", rows))
     assert (summary.target_errors, summary.metrics["correctness"].mean) == (1, 0.8)
+
+
+def test_a_file_of_answers_among_the_documents_is_not_read_as_one(workspace, tmp_path):
+    rows = [{"question": case.question, **perfect(case.question)} for case in CASES]
+    run_draft(workspace, write_jsonl(tmp_path / "docs" / "answers.jsonl", rows))
+    assert workspace.config.corpus.exclude[-1] == "./answers.jsonl"
 
 
 def test_repeats_are_real_samples(workspace, llm_server):

@@ -79,6 +79,7 @@ def _execute(workflow: Callable[..., "CalibrationSummary"], as_json: bool, **opt
 
 def _show(summary: "CalibrationSummary") -> None:
     from goldlist.cli.output import say, table
+    from goldlist.stats.notation import percent, shift, with_span
 
     say(f"Run {summary.run}, judged by {summary.judge}", bold=True)
     if summary.where:
@@ -98,8 +99,8 @@ def _show(summary: "CalibrationSummary") -> None:
                 ["Judge fails", cells.only_people_pass, cells.both_fail],
             ],
         )
-        say(f"Pass rate by the judge: {found.judge_pass_rate:.2f}")
+        say(f"Pass rate by the judge: {percent(found.judge_pass_rate)}")
         if fixed := found.corrected:
-            say(f"Corrected pass rate: {fixed.mean:.2f} ({fixed.low:.2f}–{fixed.high:.2f})")
+            say(f"Corrected pass rate: {with_span(fixed)}")
         if bias := found.length_bias:
-            say(f"Bias towards long replies: {bias.difference:+.2f} ({bias.low:+.2f} to {bias.high:+.2f})")
+            say(f"Bias towards long replies, points: {shift(bias)}")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from goldlist.cli.options import Json, listed
+from goldlist.cli.options import Json
 
 if TYPE_CHECKING:
     from goldlist.workflows.compare import CompareSummary
@@ -32,6 +32,7 @@ def compare(
     Exits 1 for a regression, and 3 when the runs cannot settle it.
     """
     from goldlist.cli.output import execute
+    from goldlist.text.lists import listed
     from goldlist.workflows.compare import compare as workflow
     from goldlist.workspace import Workspace
 

@@ -66,10 +66,11 @@ def fill(
 ) -> None:
     """Add the cases that `coverage` finds missing, for review."""
     from goldlist.cli.output import execute
+    from goldlist.text.lists import listed
     from goldlist.workflows.fill import fill as workflow
     from goldlist.workspace import Workspace
 
-    kinds = only.replace(",", " ").split() if only else None
+    kinds = listed(only) or None
     execute(
         lambda: workflow(Workspace.find(), only=kinds, dry_run=dry_run, max_usd=max_usd, batch=batch),
         _show_fill,
@@ -156,9 +157,10 @@ def _middle(sections: list[str]) -> str:
 
 def _show_traffic(traffic: "Traffic", everything: bool) -> None:
     from goldlist.cli.output import say, table
+    from goldlist.stats.notation import percent
 
     say(
-        f"\n{traffic.far_share:.0%} of the log's {traffic.questions:,} queries have no case near them. "
+        f"\n{percent(traffic.far_share)} of the log's {traffic.questions:,} queries have no case near them. "
         "Its topics, the largest gap first:",
         bold=True,
     )

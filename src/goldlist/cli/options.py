@@ -6,14 +6,11 @@ import typer
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Estimate requests and cost; spend nothing.")]
-MaxUsd = Annotated[float | None, typer.Option(min=0, help="Never spend more than this many US dollars.")]
+MaxUsd = Annotated[
+    float | None, typer.Option(min=0, metavar="USD", help="Never spend more than this many US dollars.")
+]
 Batch = Annotated[bool, typer.Option("--batch", help="Use Anthropic's batches: half price, within 24 hours.")]
 Scheduler = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Do the heavy work on this Dask cluster: tcp://HOST:8786."),
 ]
-
-
-def listed(option: str) -> list[str]:
-    """The items of an option, between commas of either width or spaces."""
-    return option.replace("，", " ").replace(",", " ").split()

@@ -8,7 +8,8 @@ import typer
 from goldlist.cli.options import Json
 
 if TYPE_CHECKING:
-    from goldlist.report import Report
+    from goldlist.report.model import Change, Report, Score
+    from goldlist.report.wording import Words
 
 app = typer.Typer()
 
@@ -43,10 +44,22 @@ def _show_markdown(report: "Report") -> None:
     report.notes.clear()  # They are in the document, so they need no printing after it.
 
 
-def _show(report: "Report") -> None:
+def show_scores(scores: "list[Score]", change: "Change | None", words: "Words") -> None:
     from goldlist.cli.output import say, table
+    from goldlist.report.forms import score_table
+
+    header, rows = score_table(scores, change, words)
+    say()
+    table([title.replace(" ", "\n") for title in header], rows)
+    if any(score.metric == "overall" for score in scores):
+        say(words("scores.overall"))
+
+
+def _show(report: "Report") -> None:
+    from goldlist.cli.output import say
     from goldlist.report.forms import answers
-    from goldlist.report.wording import Words, percent, points
+    from goldlist.report.wording import Words
+    from goldlist.stats.notation import percent
 
     words, run = Words(report.language), report.run
     say(f"{words('page.title')}: {run.id}", bold=True)
@@ -59,27 +72,7 @@ def _show(report: "Report") -> None:
     say(f"\n{words('advice.title')}", bold=True)
     for number, advice in enumerate(report.advice, start=1):
         say(f"{number}. {advice.title} · {advice.detail}")
-    say()
-    shifts = report.change.shifts if report.change else {}
-    heads = ("metric", "score", "interval", "scored", "failed", "not_applicable", "target", "change")
-    table(
-        [words(f"scores.{head}") for head in heads],
-        [
-            [
-                words.label("metric", score.metric),
-                percent(score.estimate.mean),
-                words.interval(score.estimate.low, score.estimate.high),
-                score.estimate.scored,
-                score.estimate.failed,
-                score.estimate.not_applicable,
-                percent(score.threshold),
-                f"{points(s.mean)} ({points(s.low)} … {points(s.high)})"
-                if (s := shifts.get(score.metric))
-                else None,
-            ]
-            for score in report.scores
-        ],
-    )
+    show_scores(report.scores, report.change, words)
     if worst := report.worst[:_WORST_SHOWN]:
         say(f"\n{words('worst.title', n=len(worst))}", bold=True)
         for case in worst:

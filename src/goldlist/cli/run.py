@@ -143,7 +143,7 @@ def pairwise(
 
 
 def show_run(summary: "RunSummary") -> None:
-    from goldlist.cli.output import counts, say, say_usage, table
+    from goldlist.cli.output import counts, say, say_usage
 
     source = " of the DRAFT" if summary.draft else f" of {summary.version}" if summary.version else ""
     title = f"Run {summary.id}" if summary.id else "Dry run"
@@ -154,45 +154,28 @@ def show_run(summary: "RunSummary") -> None:
         if not (summary.usage.requests or summary.usage.stored):
             say("Estimate: no requests to a language model.")
         return
+    from goldlist.cli.report import show_scores
+    from goldlist.report.model import Score
+    from goldlist.report.wording import Words
+
     shown = {name: found for name, found in summary.metrics.items() if found.mean is not None or found.failed}
-    weighted = any(found.weighted for found in shown.values())
-    failures = any(found.failed for found in shown.values())
-    header = [
-        "Metric",
-        "Mean",
-        "95%\ninterval",
-        *(["By\ntraffic"] * weighted),
-        "Scored",
-        *(["Errors"] * failures),
-        "N/A",
-        "Threshold",
-    ]
-    rows = []
-    for name, found in shown.items():
-        mean = (
-            [None, None] if found.mean is None else [f"{found.mean:.2f}", f"{found.low:.2f}–{found.high:.2f}"]
-        )
-        traffic = [f"{found.weighted.mean:.2f}" if found.weighted else None] * weighted
-        least = f"{summary.thresholds[name]:.2f}" if name in summary.thresholds else ""
-        mark = " below" if name in summary.below else ""
-        failed = [found.failed] * failures
-        rows.append([name, *mean, *traffic, found.scored, *failed, found.not_applicable, least + mark])
-    say()
-    table(header, rows)
+    scores = [Score.of(name, found, summary.thresholds.get(name)) for name, found in shown.items()]
+    show_scores(scores, None, Words("en"))
     say()
     if summary.attribution:
         say(
             "Causes: "
             + counts({name.replace("_", " "): count for name, count in summary.attribution.items()})
         )
-    if summary.median_latency_s:
-        say(f"Median latency: {summary.median_latency_s:.2f} s")
+    if summary.median_latency_s is not None:
+        say(f"Reply time, median: {summary.median_latency_s:.2f} s")
     say_usage(summary.usage)
     say(f"Report: {summary.report}")
 
 
 def _show_pairwise(summary: "PairwiseSummary") -> None:
     from goldlist.cli.output import say, say_usage, table
+    from goldlist.stats.notation import with_span
 
     say(
         f"{summary.first} against {summary.second}: {summary.cases:,} cases, judged by {summary.judge}",
@@ -208,5 +191,5 @@ def _show_pairwise(summary: "PairwiseSummary") -> None:
             if share.high < 0.5
             else "No clear winner"
         )
-        say(f"{verdict}: the second's share is {share.mean:.2f} ({share.low:.2f}–{share.high:.2f}).")
+        say(f"{verdict}: the second's share is {with_span(share)}.")
     say_usage(summary.usage, "Estimate" if summary.dry_run else "Cost")

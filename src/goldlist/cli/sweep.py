@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from goldlist.cli.options import Json, listed
+from goldlist.cli.options import Json
 
 if TYPE_CHECKING:
     from goldlist.workflows.sweep import Candidate, SweepSummary
@@ -55,6 +55,8 @@ def sweep(
 
 
 def _parts(option: str) -> list[str]:
+    from goldlist.text.lists import listed
+
     return listed(option.lower())
 
 
@@ -71,7 +73,7 @@ def _show(summary: "SweepSummary") -> None:
         named = candidate.name in (summary.current, summary.recommended)
         if named or seen[candidate.settings.top_k] <= _BEST_OF_EACH or len(summary.candidates) <= 20:
             shown.append(_row(rank, candidate))
-    table(("#", "Setting", f"{summary.metric} (95%)", "Against current", "Context"), shown)
+    table(("#", "Setting", f"{summary.metric} (95%)", "Against current, points", "Context"), shown)
     say("Context is characters a question. * marks a difference that chance does not explain.")
     if len(shown) < len(summary.candidates):
         say("These are the best at each top-k; --json lists them all.")
@@ -89,11 +91,8 @@ def _show(summary: "SweepSummary") -> None:
 
 
 def _row(rank: int, candidate: "Candidate") -> tuple[object, ...]:
-    score, change = candidate.score, candidate.versus_current
-    against = (
-        f"{change.mean:+.2f} ({change.low:+.2f} to {change.high:+.2f}){'*' * change.significant}"
-        if change
-        else "current"
-    )
-    interval = f"{score.mean:.2f} ({score.low:.2f}–{score.high:.2f})"
-    return rank, candidate.name, interval, against, f"{candidate.context_characters:,}"
+    from goldlist.stats.notation import shift, with_span
+
+    change = candidate.versus_current
+    against = shift(change) + "*" * change.significant if change else "current"
+    return rank, candidate.name, with_span(candidate.score), against, f"{candidate.context_characters:,}"

@@ -83,7 +83,7 @@ def _evidence_had(result: Result, case: Case) -> float | None:
 
 def _is_documented(case: Case, knowledge: Knowledge) -> bool:
     """For a case with no quotes: whether a passage has the answer's words and some of the question's."""
-    from goldlist.local.content import content
+    from goldlist.local.content import content, share
     from goldlist.retrieval.retriever import search_text
 
     asked = content(case.question).distinct
@@ -94,10 +94,6 @@ def _is_documented(case: Case, knowledge: Knowledge) -> bool:
         (hits,) = knowledge.retriever.search_with(settings, [f"{case.question} {answer}"], _SEARCHED)
         for hit in hits:
             stated = content(search_text(hit.passage)).distinct
-            if _share(told, stated) >= _OF_ANSWER and _share(asked, stated) >= enough:
+            if share(told, stated) >= _OF_ANSWER and share(asked, stated) >= enough:
                 return True
     return False
-
-
-def _share(wanted: frozenset[str], present: frozenset[str]) -> float:
-    return len(wanted & present) / len(wanted) if wanted else 1

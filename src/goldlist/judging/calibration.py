@@ -51,19 +51,12 @@ class Confusion(Record):
     only_people_pass: int
 
 
-class LengthBias(Record):
-    """How much more often the judge passes a long reply than a short one, beyond what people do."""
-
-    difference: float
-    low: float
-    high: float
-
-
 class Calibration(Record):
     graded: int
     kappa: float | None
     confusion: Confusion
-    length_bias: LengthBias | None
+    length_bias: Interval | None
+    """How much more often the judge passes a long reply than a short one, beyond what people do."""
     judge_pass_rate: float
     corrected: Interval | None
     """The pass rate that people would give the whole run."""
@@ -131,7 +124,7 @@ def calibrate_metric(
     )
 
 
-def _length_bias(lengths: Sequence[int], leniency: Sequence[float]) -> LengthBias | None:
+def _length_bias(lengths: Sequence[int], leniency: Sequence[float]) -> Interval | None:
     """The judge's excess over people in the longer half, less that in the shorter half."""
     if len(lengths) < _FEWEST_FOR_BIAS or len(set(lengths)) == 1:
         return None
@@ -142,4 +135,4 @@ def _length_bias(lengths: Sequence[int], leniency: Sequence[float]) -> LengthBia
     # One imagined disagreement in each half: a small sample with none does not prove there is no bias.
     error = math.sqrt(sum((variance(half) + 1 / len(half)) / len(half) for half in (short, long)))
     difference, margin = fmean(long) - fmean(short), critical(len(lengths)) * error
-    return LengthBias(difference=difference, low=difference - margin, high=difference + margin)
+    return Interval(mean=difference, low=difference - margin, high=difference + margin)

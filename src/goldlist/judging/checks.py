@@ -11,6 +11,7 @@ from goldlist.errors import InputError
 from goldlist.judging.applicability import applies
 from goldlist.records.case import Case
 from goldlist.records.run import Attempt, Reply
+from goldlist.tables import decode
 
 
 class Checks:
@@ -47,7 +48,7 @@ class Checks:
         if self._validator:
             try:
                 error = next(self._validator.iter_errors(json.loads(answer)), None)
-            except json.JSONDecodeError:
+            except (ValueError, RecursionError):
                 yield "Is not JSON."
             else:
                 yield f"Breaks `{error.validator}` at {error.json_path}." if error else None
@@ -59,7 +60,7 @@ def _validator(path: Path) -> Any:
     from referencing import Registry
 
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = decode(path.read_bytes(), str(path))
         schema = json.loads(text)
         kind = validator_for(schema)
         kind.check_schema(schema)

@@ -43,8 +43,14 @@ class Evaluator:
         self, cases: Sequence[Case], attempts: Iterable[Attempt], samples: Sequence[str] = ("",)
     ) -> list[Result]:
         """One result for each case, in order. `samples` tells the judge the repeats apart."""
+        attempts = without_empty_retrieval(list(attempts))
+        return self.results(cases, attempts, await self.sheets(cases, attempts, samples), len(samples))
+
+    async def sheets(
+        self, cases: Sequence[Case], attempts: Sequence[Attempt], samples: Sequence[str] = ("",)
+    ) -> list[Sheet]:
+        """One for each attempt that has a reply."""
         by_id = {case.id: case for case in cases}
-        attempts = _without_empty_retrieval(list(attempts))
         answered = [attempt for attempt in attempts if not attempt.reply.error]
         items = [Item(by_id[attempt.case], attempt.reply, samples[attempt.repeat]) for attempt in answered]
         judged = await self.bench.judge(items, self._plan.verdicts, self._score)
@@ -53,6 +59,13 @@ class Evaluator:
             sheet.reasons |= attempt.reasons
             if "overall" in self.metrics and "overall" not in self._plan.from_rubrics:
                 add_overall(sheet, self.settings.weights)
+        return judged
+
+    def results(
+        self, cases: Sequence[Case], attempts: Sequence[Attempt], judged: Sequence[Sheet], repeats: int = 1
+    ) -> list[Result]:
+        """From all the attempts, and their `sheets`."""
+        by_id = {case.id: case for case in cases}
         given = {"correctness", *(name for sheet in judged for name in (*sheet.scores, *sheet.errors))}
         if not judged:
             given |= {"overall", *self._plan.from_rubrics}
@@ -70,7 +83,7 @@ class Evaluator:
             or name in self.settings.metrics
             or any(applies(name, case) for case in cases)
         ]
-        return [_result(case, scored[case.id], shown, len(samples)) for case in cases]
+        return [_result(case, scored[case.id], shown, repeats) for case in cases]
 
     def _score(self, item: Item, verdicts: Verdicts) -> Sheet:
         return score(item, verdicts, self.metrics, self._plan.from_rubrics)
@@ -81,7 +94,7 @@ class Evaluator:
         return Sheet(scores=dict.fromkeys(names, 0.0), errors=dict.fromkeys(names, error))
 
 
-def _without_empty_retrieval(attempts: list[Attempt]) -> list[Attempt]:
+def without_empty_retrieval(attempts: list[Attempt]) -> list[Attempt]:
     """A system that never returns a passage is hiding them, not failing to find them."""
     if any(attempt.reply.contexts for attempt in attempts):
         return attempts
@@ -121,6 +134,8 @@ def _result(case: Case, scored: list[tuple[Attempt, Sheet]], metrics: list[str],
     return result
 
 
-def _rank(pair: tuple[Attempt, Sheet]) -> tuple[float, float, int]:
+def _rank(pair: tuple[Attempt, Sheet]) -> tuple[bool, float, float, int]:
+    """The worst first. No reply is worse than any, so a result's reply says whether the system failed."""
     attempt, sheet = pair
-    return sheet.scores.get("correctness", 1), sheet.scores.get("overall", 1), attempt.repeat
+    replied = not attempt.reply.error
+    return replied, sheet.scores.get("correctness", 1), sheet.scores.get("overall", 1), attempt.repeat

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from goldlist.config.judge import THRESHOLDS as THRESHOLDS
-from goldlist.config.judge import WEIGHTS as WEIGHTS
 from goldlist.records.run import Result
 
 Group = Literal["answer", "context", "retrieval", "task"]
@@ -31,7 +30,11 @@ METRICS = {
             "The reply agrees with the reference, meets the criteria and does what the case expects.",
             ("correctness", "criteria", "arguments"),
         ),
-        Metric("overall", "answer", "The weighted mean of the parts that apply to the case."),
+        Metric(
+            "overall",
+            "answer",
+            "A weighted mean, by default of faithfulness, relevance, sufficiency and utilization.",
+        ),
         Metric(
             "faithfulness",
             "answer",
@@ -95,9 +98,10 @@ def failed(result: Result, thresholds: Mapping[str, float] = THRESHOLDS) -> bool
 
     None when that is not known: the case is stale, or the judge gave no verdict.
     """
-    if result.stale or (result.scores.get("correctness") is None and "correctness" in result.errors):
+    if result.stale:
         return None
-    for name in ("correctness", "overall"):
+    checked = "correctness" in result.errors or (result.case and result.case.labelled)
+    for name in ("correctness",) if checked else ("correctness", "overall"):
         if (score := result.scores.get(name)) is not None:
             return score < thresholds.get(name, THRESHOLDS[name])
     return None

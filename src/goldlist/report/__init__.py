@@ -5,11 +5,13 @@ from pathlib import Path
 from goldlist.report.build import build_report
 from goldlist.report.forms import html
 from goldlist.report.model import Report
+from goldlist.report.outcomes import Outcomes
 from goldlist.report.wording import Language
 from goldlist.workspace import Workspace
 from goldlist.workspace.files import write_text
+from goldlist.workspace.runs import read_run
 
-__all__ = ["Report", "make_report", "write_report"]
+__all__ = ["Outcomes", "Report", "make_report", "write_report"]
 
 _NAME = "report.html"
 
@@ -24,12 +26,17 @@ def make_report(
     folder: Path,
     workspace: Workspace | None,
     *,
+    outcomes: Outcomes | None = None,
     out: Path | None = None,
     language: Language | None = None,
     against: Path | None = None,
 ) -> Report:
-    """Write the page to `out` or into the run's folder, and return its figures."""
-    report, outcomes = build_report(folder, workspace, language=language, against=against)
+    """Write the page to `out` or into the run's folder, and return its figures.
+
+    The run is read from its folder, unless the caller has its `outcomes`.
+    """
+    outcomes = outcomes or Outcomes(*read_run(folder))
+    report = build_report(outcomes, folder, workspace, language, against)
     report.path = str(out or folder / _NAME)
     write_text(Path(report.path), html(report, outcomes))
     return report

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from goldlist.records.run import Result
 from goldlist.report.model import Advice, Report
 from goldlist.report.outcomes import Outcomes, has_unsupported_claim
-from goldlist.report.wording import Words, percent
+from goldlist.report.wording import Words
+from goldlist.stats.notation import limit, percent, span
 
 _SMALLEST_GROUP = 5
 _ERROR_LENGTH = 160
@@ -28,10 +29,7 @@ def _by_cause(outcomes: Outcomes, words: Words) -> Iterator[Advice]:
     scored = sum(outcomes.score(row) is not None for row in outcomes.rows())
     for kind, rows in kinds.items():
         results = [outcomes.results[row] for row in rows]
-        errors = Counter(result.reply.error for result in results if result.reply and result.reply.error)
-        advice = _advice(
-            words, kind, rows, error=max(errors, key=errors.__getitem__, default="")[:_ERROR_LENGTH]
-        )
+        advice = _advice(words, kind, rows, error=outcomes.commonest_error(rows)[:_ERROR_LENGTH])
         advice.detail = words.join([advice.detail, *_particulars(kind, results, words)])
         lost = sum(1 - score for row in rows if (score := outcomes.score(row)) is not None)
         advice.gain = lost / scored if scored else None
@@ -72,10 +70,8 @@ def _across_causes(report: Report, outcomes: Outcomes, words: Words) -> Iterator
     if relapsed := [case.row for case in report.reflowed if case.state == "relapsed"]:
         yield _advice(words, "relapsed", relapsed)
     for score in report.scores:
-        below = score.metric == "faithfulness" and score.verdict in ("missed", "near_below")
-        if below and (rows := outcomes.rows(has_unsupported_claim)):
-            figures = {"score": percent(score.estimate.mean), "target": percent(score.threshold)}
-            yield _advice(words, "unfaithful", rows, **figures)
+        if score.metric == "faithfulness" and score.below and (rows := outcomes.rows(has_unsupported_claim)):
+            yield _advice(words, "unfaithful", rows, score=score.shown, threshold=limit(score.threshold))
     yield from _weakest_group(report, outcomes, words)
 
 
@@ -99,7 +95,7 @@ def _weakest_group(report: Report, outcomes: Outcomes, words: Words) -> Iterator
             dimension=words(f"breakdown.{dimension}").lower(),
             group=words.label(dimension, group.value),
             score=percent(group.estimate.mean),
-            interval=words.interval(group.estimate.low, group.estimate.high),
+            interval=span(group.estimate.low, group.estimate.high),
             overall=percent(overall),
         )
 

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from statistics import median
 from typing import Literal, get_args
 
 from goldlist.config.models import LOCAL
@@ -34,26 +33,25 @@ _ORIGINS: dict[Literal["real", "synthetic"], tuple[str, ...]] = {
 
 
 def build_report(
+    outcomes: Outcomes,
     folder: Path,
     workspace: Workspace | None,
-    *,
     language: Language | None = None,
     against: Path | None = None,
-) -> tuple[Report, Outcomes]:
-    """Reads files only: no model is loaded or asked."""
-    run, results = read_run(folder)
+) -> Report:
+    """Reads files only: no model is loaded or asked. The cases take their proposed scenarios."""
+    run, results = outcomes.run, outcomes.results
     audit = saved_audit(workspace, [result.id for result in results]) if workspace else None
     cases = with_scenarios((r.case for r in results if r.case), audit.sorted_cases if audit else ())
     for result, case in zip([result for result in results if result.case], cases, strict=True):
         result.case = case
-    outcomes = Outcomes.of(run, results)
     history = History.before(run, workspace) if workspace else History()
     words = Words(language or _language(results, workspace))
     brief = Brief.of(outcomes)
     if workspace:
         keep_brief(folder, workspace, brief)
     scores = {
-        name: _score(name, brief.estimates[name], run.thresholds.get(name)) for name in outcomes.metrics
+        name: Score.of(name, outcomes.estimates[name], run.thresholds.get(name)) for name in outcomes.metrics
     }
     change = _chosen_change(against, outcomes) if against else history.change(outcomes)
     lone: Literal["first", "alone"] = "first" if workspace else "alone"
@@ -78,11 +76,11 @@ def build_report(
         topics=_topics(outcomes, audit),
         far_share=audit.traffic.far_share if audit and audit.traffic else None,
         documents=_documents(outcomes),
-        latency_s=_latency(results),
+        latency_s=outcomes.latency_s,
         notes=[*run.notes, *history.notes],
     )
     report.advice = advise(report, outcomes, words)
-    return report, outcomes
+    return report
 
 
 def _language(results: Sequence[Result], workspace: Workspace | None) -> Language:
@@ -91,17 +89,6 @@ def _language(results: Sequence[Result], workspace: Workspace | None) -> Languag
     sample = results[:: len(results) // _LANGUAGE_SAMPLE + 1]
     chinese = sum((r.case.language if r.case else language_of(r.question)) == "zh" for r in sample)
     return "zh" if chinese * 2 > len(sample) else "en"
-
-
-def _score(metric: str, estimate: Estimate, threshold: float | None) -> Score:
-    score = Score(metric=metric, estimate=estimate, threshold=threshold)
-    if threshold is None or estimate.mean is None or estimate.low is None or estimate.high is None:
-        return score
-    if round(estimate.mean, 9) >= threshold:
-        score.verdict = "met" if estimate.low >= threshold else "near_above"
-    else:
-        score.verdict = "missed" if estimate.high < threshold else "near_below"
-    return score
 
 
 def _chosen_change(against: Path, outcomes: Outcomes) -> Change:
@@ -118,9 +105,13 @@ def _caveats(outcomes: Outcomes, words: Words) -> Iterator[str]:
         yield words("caveat.draft")
     if outcomes.run.judge == LOCAL:
         yield words("caveat.local")
-    errors = outcomes.rows(lambda result: result.reply and result.reply.error)
-    unjudged = set(outcomes.rows(lambda result: result.errors)).difference(errors)
-    counts = {"stale": outcomes.statuses.count("stale"), "errors": len(errors), "unjudged": len(unjudged)}
+    if outcomes.headline not in (None, "correctness"):
+        yield words("caveat.unchecked")
+    counts = {
+        "stale": outcomes.statuses.count("stale"),
+        "errors": len(outcomes.unanswered),
+        "unjudged": len(outcomes.unjudged),
+    }
     yield from (words(f"caveat.{kind}", n=count) for kind, count in counts.items() if count)
 
 
@@ -218,8 +209,3 @@ def _documents(outcomes: Outcomes) -> list[Tile]:
 def _tile(outcomes: Outcomes, name: str, size: float, rows: list[int]) -> Tile:
     statuses = Counter(outcomes.statuses[row] for row in rows)
     return Tile(name=name, size=size, passed=statuses["passed"], failed=statuses["failed"], rows=rows)
-
-
-def _latency(results: Sequence[Result]) -> tuple[float, float] | None:
-    times = sorted(r.reply.latency_s for r in results if r.reply and r.reply.latency_s is not None)
-    return (median(times), times[int(0.95 * len(times))]) if times else None

@@ -8,6 +8,7 @@ from goldlist.coverage.cells import DIMENSIONS
 from goldlist.records.case import Case
 from goldlist.records.run import Claim, Reply, Result
 from goldlist.report.outcomes import Outcomes
+from goldlist.stats.notation import percent
 from goldlist.text import sentences, terms
 
 Mark = tuple[int, int, str]
@@ -27,7 +28,7 @@ def case_data(outcomes: Outcomes) -> dict[str, Any]:
             "question": result.question,
             "status": outcomes.statuses[row],
             "cause": outcomes.cause(row),
-            "scores": {name: round(score, 3) for name, score in result.scores.items() if score is not None},
+            "scores": {name: percent(score) for name, score in result.scores.items() if score is not None},
             "errors": result.errors,
             "reasons": result.reasons,
         }

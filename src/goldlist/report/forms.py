@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 import re
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -14,10 +15,11 @@ import goldlist
 from goldlist.coverage.cells import DIMENSIONS
 from goldlist.judging.metrics import METRICS
 from goldlist.report.case_data import case_data
-from goldlist.report.model import Report
+from goldlist.report.model import Change, Report, Score
 from goldlist.report.outcomes import Outcomes
 from goldlist.report.treemap import Box, treemap
-from goldlist.report.wording import Words, percent, points
+from goldlist.report.wording import Words
+from goldlist.stats.notation import limit, percent, points, shift, size, span
 
 _ASSETS = Path(__file__).parent / "assets"
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>&|~$#]|:(?=//|\w+:)|(?<=www)\.", re.IGNORECASE)
@@ -69,24 +71,45 @@ def answers(report: Report) -> list[tuple[str, str]]:
     words, headline = Words(report.language), report.headline
     quality = [words("quality.none")]
     if headline and headline.estimate.mean is not None:
-        quality = [f"{words.label('metric', headline.metric)} {percent(headline.estimate.mean)}"]
+        quality = [f"{words.label('metric', headline.metric)} {headline.shown}"]
         quality.append(
-            words("quality.interval", interval=words.interval(headline.estimate.low, headline.estimate.high))
+            words("quality.interval", interval=span(headline.estimate.low, headline.estimate.high))
         )
         if headline.verdict:
-            quality.append(words(f"quality.{headline.verdict}", target=percent(headline.threshold)))
+            quality.append(words(f"quality.{headline.verdict}", threshold=limit(headline.threshold)))
     change = [words(f"change.{report.no_change}_detail")] if report.no_change else []
     if report.change and headline:
-        shift = report.change.shifts[headline.metric]
+        moved = report.change.shifts[headline.metric]
         change = [
-            words(f"change.{shift.direction}"),
-            words("change.points", points=points(shift.mean)),
-            words("change.interval", low=points(shift.low), high=points(shift.high)),
-            words("change.against", run=report.change.against, n=shift.cases),
+            words(f"change.{moved.direction}"),
+            words("change.points", points=points(moved.mean)),
+            words("change.interval", low=points(moved.low), high=points(moved.high)),
+            words("change.against", run=report.change.against, n=moved.cases),
         ]
     if headline:
         quality.append(words.counts(headline.estimate))
     return [(words("quality.title"), " · ".join(quality)), (words("change.title"), " · ".join(change))]
+
+
+def score_table(
+    scores: Sequence[Score], change: Change | None, words: Words
+) -> tuple[list[str], list[list[str]]]:
+    """The header and rows that `run`, `report` and Markdown show. Each row starts with the metric's name."""
+    shifts, estimates = change.shifts if change else {}, [score.estimate for score in scores]
+    columns = {
+        "metric": [score.metric for score in scores],
+        "score": [score.shown for score in scores],
+        "interval": [span(estimate.low, estimate.high) for estimate in estimates],
+        "weighted": [percent(e.weighted.mean if e.weighted else None) for e in estimates],
+        **{
+            count: [f"{getattr(estimate, count):,}" for estimate in estimates]
+            for count in ("scored", "failed", "not_applicable")
+        },
+        "threshold": [limit(s.threshold) + f" {words('scores.below')}" * s.below for s in scores],
+        "change": [shift(shifts[score.metric]) if score.metric in shifts else "–" for score in scores],
+    }
+    filled = {name: cells for name, cells in columns.items() if set(cells) - {"–"}}
+    return [words(f"scores.{name}") for name in filled], list(map(list, zip(*filled.values(), strict=True)))
 
 
 @cache
@@ -98,6 +121,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(percent=percent, points=points, number="{:,}".format, text=markdown_text)
-    environment.globals.update(treemap=treemap, Box=Box)
+    environment.filters.update(percent=percent, limit=limit, points=points, size=size)
+    environment.filters.update(number="{:,}".format, text=markdown_text)
+    environment.globals.update(treemap=treemap, Box=Box, span=span, score_table=score_table)
     return environment

@@ -7,9 +7,10 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from goldlist.records.run import Run
 from goldlist.report.forms import markdown_text
 from goldlist.stats.comparison import Change, Comparison
+from goldlist.stats.notation import percent, points, shift, size
 
 HEADLINES = {"pass": "No regression", "regression": "Regression", "inconclusive": "Inconclusive"}
-METRIC_HEADER = ["Metric", "Before", "After", "Change", "Interval", "Cases", "Detectable", "Verdict"]
+METRIC_HEADER = ["Metric", "Before", "After", "Change, points", "Cases", "Detectable", "Verdict"]
 FLIP_HEADER = ["Case", "Metric", "Score", "Question"]
 
 _LISTED_FLIPS = 30
@@ -20,12 +21,11 @@ def metric_rows(comparison: Comparison) -> list[list[str]]:
     return [
         [
             name,
-            f"{change.before:.2f}",
-            f"{change.after:.2f}",
-            f"{change.difference.mean:+.2f}",
-            f"{change.difference.low:+.2f} to {change.difference.high:+.2f}",
-            str(change.difference.pairs),
-            f"{change.difference.detectable:.2f}",
+            percent(change.before),
+            percent(change.after),
+            shift(change.difference),
+            f"{change.difference.pairs:,}",
+            size(change.difference.detectable),
             change.verdict if change.gated else "not gated",
         ]
         for name, change in comparison.metrics.items()
@@ -34,7 +34,7 @@ def metric_rows(comparison: Comparison) -> list[list[str]]:
 
 def flip_rows(comparison: Comparison, most: int = _LISTED_FLIPS) -> list[list[str]]:
     return [
-        [flip.id, flip.metric, f"{flip.before:.2g} → {flip.after:.2g}", flip.question[:120]]
+        [flip.id, flip.metric, f"{percent(flip.before)} → {percent(flip.after)}", flip.question[:120]]
         for flip in comparison.flips[:most]
     ]
 
@@ -82,16 +82,15 @@ def gate_junit(comparison: Comparison, old: Run, new: Run, notes: Sequence[str])
 
 
 def _finding(name: str, change: Change) -> str:
-    difference = change.difference
+    moved, pairs, least = change.difference.mean, change.difference.pairs, change.difference.detectable
     what = {
-        "regression": f"fell by {-difference.mean:.2f}, which chance does not explain",
-        "inconclusive": f"fell by {-difference.mean:.2f}, which may be chance; about {change.cases_needed} "
+        "regression": f"fell by {size(moved)} points, which chance does not explain",
+        "inconclusive": f"fell by {size(moved)} points, which may be chance; about {change.cases_needed} "
         "cases would settle it",
-        "improvement": f"rose by {difference.mean:.2f}",
-        "held": f"held ({difference.mean:+.2f})",
+        "improvement": f"rose by {size(moved)} points",
+        "held": f"held ({points(moved)} points)",
     }[change.verdict]
-    reach = f"The smallest drop that {difference.pairs} cases can detect is {difference.detectable:.2f}."
-    return f"{name} {what}. {reach}"
+    return f"{name} {what}. The smallest drop that {pairs:,} cases can detect is {size(least)} points."
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:

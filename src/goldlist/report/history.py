@@ -11,7 +11,7 @@ from goldlist.records.base import Record, digest
 from goldlist.records.run import Result, Run
 from goldlist.report.model import Change, Reflowed, Shift, TrendPoint
 from goldlist.report.outcomes import Outcomes
-from goldlist.stats import Estimate, summarize_all
+from goldlist.stats import Estimate
 from goldlist.stats.comparison import compare_results, judge_mismatch
 from goldlist.workspace import Workspace
 from goldlist.workspace.files import read_record, write_record
@@ -38,7 +38,7 @@ class Brief(Record):
         results = outcomes.results
         return cls(
             cases=digest(sorted(result.content for result in results)),
-            estimates=summarize_all(results),
+            estimates=outcomes.estimates,
             fixed=[results[row].id for row in outcomes.rows(_from_production, "passed")],
         )
 
@@ -165,7 +165,7 @@ def keep_brief(folder: Path, workspace: Workspace, brief: Brief) -> None:
 def _cached_brief(folder: Path, workspace: Workspace) -> Brief:
     with suppress(OSError, InputError):
         return read_record(_brief_path(folder, workspace), Brief)
-    brief = Brief.of(Outcomes.of(*read_run(folder)))
+    brief = Brief.of(Outcomes(*read_run(folder)))
     keep_brief(folder, workspace, brief)
     return brief
 

@@ -1,7 +1,7 @@
 """What a report says. Every form shows these figures; `rows` count the lines of results.jsonl from 0."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -10,16 +10,15 @@ from goldlist.records.base import Record, Summary
 from goldlist.records.run import Run
 from goldlist.report.wording import Language
 from goldlist.stats import Estimate
+from goldlist.stats.intervals import Interval
+from goldlist.stats.notation import percent
 
 Status = Literal["passed", "failed", "unscored", "stale"]
 
 
-class Shift(Record):
+class Shift(Interval):
     """The paired difference of one metric from the earlier run, with its 95% interval."""
 
-    mean: float
-    low: float
-    high: float
     cases: int
     direction: Literal["better", "worse", "same"]
 
@@ -30,6 +29,25 @@ class Score(Record):
     threshold: float | None = None
     verdict: Literal["met", "near_above", "near_below", "missed"] | None = None
     """`near` means that the threshold is inside the interval."""
+
+    @classmethod
+    def of(cls, metric: str, estimate: Estimate, threshold: float | None) -> Self:
+        score = cls(metric=metric, estimate=estimate, threshold=threshold)
+        if threshold is None or estimate.mean is None or estimate.low is None or estimate.high is None:
+            return score
+        if round(estimate.mean, 9) >= threshold:
+            score.verdict = "met" if estimate.low >= threshold else "near_above"
+        else:
+            score.verdict = "missed" if estimate.high < threshold else "near_below"
+        return score
+
+    @property
+    def below(self) -> bool:
+        return self.verdict in ("missed", "near_below")
+
+    @property
+    def shown(self) -> str:
+        return percent(self.estimate.mean, self.threshold)
 
 
 class Group(Record):
@@ -135,4 +153,4 @@ class Report(Summary):
     """The share of traffic with no case near it, at the latest `coverage`."""
     documents: list[Tile]
     latency_s: tuple[float, float] | None
-    """The median and the 95th percentile."""
+    """The median and the 95th percentile, over the replies that came."""

@@ -9,6 +9,7 @@ from goldlist import progress
 from goldlist.config.retrieval import RetrievalSettings
 from goldlist.records.case import Case
 from goldlist.records.document import Hit, Passage
+from goldlist.records.run import Context
 from goldlist.retrieval.chunking import chunk
 
 if TYPE_CHECKING:
@@ -17,8 +18,7 @@ if TYPE_CHECKING:
     from goldlist.retrieval.indexes import Ranking
     from goldlist.retrieval.term_index import TermIndex
 
-RERANKED = 20
-
+_RERANKED = 20
 _DEPTH = 50
 _SHORTLIST = 20
 _SMALL_CORPUS = 300
@@ -71,7 +71,7 @@ class Retriever:
         elif settings.method == "dense":
             rankings = cosines
         if settings.rerank:
-            rankings = self._reranked(settings.reranker, queries, rankings, max(k, RERANKED))
+            rankings = self._reranked(settings.reranker, queries, rankings, max(k, _RERANKED))
         return [
             [Hit(self.passages[at], score, cosine.get(at)) for at, score in list(ranking.items())[:k]]
             for ranking, cosine in zip(rankings, cosines, strict=True)
@@ -146,6 +146,11 @@ def search_text(passage: Passage) -> str:
     """What is indexed: the passage under the headings that it does not repeat."""
     above = [heading for heading in passage.headings if heading not in passage.text[:200]]
     return "\n".join([*above, passage.text])
+
+
+def contexts_of(hits: Sequence[Hit]) -> list[Context]:
+    """As the reference system returns them."""
+    return [Context(text=search_text(hit.passage), doc=hit.passage.doc) for hit in hits]
 
 
 def query_of(case: Case) -> str:

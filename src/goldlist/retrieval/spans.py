@@ -10,8 +10,6 @@ from goldlist.records.case import Span
 from goldlist.records.run import Context
 from goldlist.text import fold, wording
 
-SPAN_METRICS = ("recall_at_k", "precision_at_k", "mrr", "ndcg", "all_hops")
-
 _SHORT_QUOTE = 12
 """A quote with fewer characters could stand anywhere, so it counts only in its own document."""
 _LONG_QUOTE = 400

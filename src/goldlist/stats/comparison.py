@@ -12,6 +12,7 @@ from goldlist.config.gate import GateSettings
 from goldlist.records.base import Record
 from goldlist.records.run import Result, Run
 from goldlist.stats.estimates import MOST_FAILURES, cluster_of, failure_share
+from goldlist.stats.notation import limit, percent
 from goldlist.stats.paired import Difference, paired_difference
 
 _FALSE_ALARMS = 0.05
@@ -77,7 +78,7 @@ def compare_results(
     metrics = {name: change for name in names if (change := _change(pairs, name, gate))}
     verdicts = {change.verdict for change in metrics.values() if change.gated}
     obstacles = [
-        f"{share:.0%} of the {side}'s cases failed; at most {MOST_FAILURES:.0%} may."
+        f"{percent(share, MOST_FAILURES)} of the {side}'s cases failed; at most {limit(MOST_FAILURES)} may."
         for side, results in (("baseline", baseline), ("candidate", candidate))
         if (share := failure_share(results)) > MOST_FAILURES
     ]

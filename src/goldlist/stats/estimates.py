@@ -1,6 +1,7 @@
 """The mean of a metric over a run, beside its counts and interval."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
 from goldlist.records.base import Record
 from goldlist.records.run import Result
@@ -50,5 +51,5 @@ def summarize_all(results: Sequence[Result]) -> dict[str, Estimate]:
 
 
 def failure_share(results: Sequence[Result]) -> float:
-    """The share of cases in which the target or the judge had an error."""
-    return sum(bool(result.errors) for result in results) / len(results) if results else 0.0
+    """The share of cases in which the target or the judge had an error. Stale ones are left out."""
+    return fmean([bool(result.errors) for result in results if not result.stale] or [0])

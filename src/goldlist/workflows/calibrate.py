@@ -45,7 +45,7 @@ def calibrate(workspace: Workspace | None, run: str | Path = "latest") -> Calibr
 
 
 def calibrate_export(
-    workspace: Workspace | None, file: Path, *, run: str | Path = "latest", size: int = SAMPLE_SIZE
+    workspace: Workspace | None, file: str | Path, *, run: str | Path = "latest", size: int = SAMPLE_SIZE
 ) -> CalibrationSummary:
     """Write a random sample of the run's ungraded replies to a spreadsheet, without the judge's verdicts."""
     study, file = _Study(workspace, run), Path(file)
@@ -57,7 +57,7 @@ def calibrate_export(
 
 
 def calibrate_import(
-    workspace: Workspace | None, file: Path, *, reviewer: str, run: str | Path = "latest"
+    workspace: Workspace | None, file: str | Path, *, reviewer: str, run: str | Path = "latest"
 ) -> CalibrationSummary:
     """Record the grades in a spreadsheet, and report. A reviewer's later grade replaces their earlier one."""
     if not reviewer.strip():

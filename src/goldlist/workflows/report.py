@@ -15,7 +15,7 @@ def report(
     workspace: Workspace | None,
     run: str | Path = "latest",
     *,
-    out: Path | None = None,
+    out: str | Path | None = None,
     language: str | None = None,
     against: str | Path | None = None,
 ) -> Report:
@@ -24,6 +24,7 @@ def report(
     It is compared with the latest earlier run of the same judge and cases, or with the run `against`.
     `language` is `en` or `zh`. No model is loaded or asked.
     """
+    out = Path(out) if out else None
     if language not in (None, *get_args(Language)):
         raise InputError(f"No report in the language '{language}': use en or zh.")
     if out and out.suffix.lower() not in (".html", ".htm"):

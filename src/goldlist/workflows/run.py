@@ -23,6 +23,7 @@ from goldlist.workflows.run_scoring import RunSummary, conclude, make_evaluator
 from goldlist.workflows.run_target import System, TargetSpec, open_system, with_remedy
 from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
+from goldlist.workspace.exclusions import exclude
 from goldlist.workspace.pool import read_pool
 
 Origin = Literal["manual", "scheduled", "online"]
@@ -77,14 +78,12 @@ async def run(
             if repeats > 1 and isinstance(system.target, FileTarget):
                 raise InputError("A file holds one reply to each case, so it cannot be asked with --repeats.")
             notes = [*([_DRAFT] if draft else []), *_self_judging(system, evaluator)]
+            if isinstance(system.target, FileTarget) and not dry_run:
+                notes += exclude(workspace, [system.target.path])
             if dry_run:
                 summary = await _estimate(system, evaluator, cases, repeats)
-                summary.version, summary.draft, summary.notes = (
-                    selection.version,
-                    draft,
-                    notes + summary.notes,
-                )
-                return summary
+                summary.notes[:0] = notes
+                return summary.model_copy(update={"version": selection.version, "draft": draft})
             asked = [[case.id, case.content_hash] for case in cases]
             key = digest([system.identity, system_version, _commit(workspace), asked, repeats, origin])
             with open_journal(workspace.store / "runs" / key, fresh) as journal:

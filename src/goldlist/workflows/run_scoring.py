@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import Field
 
@@ -19,10 +20,14 @@ from goldlist.judging.protocols import Judge
 from goldlist.judging.rubrics import Rubric, load_rubric
 from goldlist.records.base import Summary, Usage
 from goldlist.records.run import Result, Run
-from goldlist.stats.estimates import MOST_FAILURES, Estimate, failure_share, summarize_all
+from goldlist.stats.estimates import MOST_FAILURES, Estimate, failure_share
+from goldlist.text.lists import listed
 from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
 from goldlist.workspace.runs import write_run
+
+if TYPE_CHECKING:
+    from goldlist.report import Outcomes
 
 
 class RunSummary(Summary):
@@ -40,6 +45,7 @@ class RunSummary(Summary):
     below: list[str] = Field(default_factory=list)
     """The metrics whose mean is under its threshold."""
     attribution: dict[str, int] = Field(default_factory=dict)
+    """The failed cases by cause, `no_reply` and `unknown` among them, and the right ones `from_memory`."""
     target_errors: int = 0
     judge_errors: int = 0
     stale: int = 0
@@ -47,12 +53,6 @@ class RunSummary(Summary):
     median_latency_s: float | None = None
     usage: Usage = Field(default_factory=Usage)
     """In a dry run, an estimate."""
-
-
-def names(given: str | Sequence[str] | None) -> list[str]:
-    """From a list, or from text with commas."""
-    parts = given.replace("，", ",").split(",") if isinstance(given, str) else given or []
-    return list(dict.fromkeys(part.strip() for part in parts if part.strip()))
 
 
 def make_evaluator(
@@ -66,7 +66,7 @@ def make_evaluator(
     """From the settings, with these in their place. A judge named here stands alone: `a+b` is a panel,
     and `cheap>strong` a cascade. `ready` checks the keys now, before the target is asked."""
     settings = session.config.judge
-    changes = {"metrics": names(metrics), "rubrics": names(rubrics)}
+    changes = {"metrics": listed(metrics), "rubrics": listed(rubrics)}
     settings = settings.model_copy(update={name: value for name, value in changes.items() if value})
     files = {
         Path(name).name.removesuffix(".toml"): load_rubric(session.prompts, name)
@@ -108,68 +108,55 @@ def conclude(
     session: Session, folder: Path, run: Run, results: list[Result], workspace: Workspace | None, check: bool
 ) -> RunSummary:
     """Write the run and its report, and sum it up."""
-    from goldlist.report import write_report
+    from goldlist.report import Outcomes, make_report
 
+    outcomes = Outcomes(run, results)
     run.usage, run.prompt_hashes = session.gateway.usage, session.prompts.hashes | run.prompt_hashes
-    refused = [result for result in results if result.reply and result.reply.error]
-    unjudged = [r for r in results if any(not e.startswith("target:") for e in r.errors.values())]
-    run.notes += _notes(results, refused, unjudged, session.gateway.stopped)
+    run.notes += _notes(outcomes, session.gateway.stopped)
     write_run(folder, run, results)
-    metrics = summarize_all(results)
-    below = [
-        name
-        for name, least in run.thresholds.items()
-        if name in metrics and (mean := metrics[name].mean) is not None and round(mean, 9) < least
-    ]
-    current = [result for result in results if not result.stale]
-    latencies = sorted(
-        r.reply.latency_s for r in results if r.reply and r.reply.latency_s and not r.reply.error
-    )
-    unscored = all(estimate.mean is None for estimate in metrics.values())
+    report = make_report(folder, workspace, outcomes=outcomes)
+    below = [score.metric for score in report.scores if score.below]
+    unscored = all(score.estimate.mean is None for score in report.scores)
     incomplete = session.gateway.stopped or unscored or failure_share(results) > MOST_FAILURES
     return RunSummary(
         status="incomplete" if incomplete else "failed" if check and below else "done",
         notes=[*run.notes, *(["No case got a score."] if unscored else [])],
         id=run.id,
         folder=folder,
-        report=write_report(folder, workspace),
+        report=Path(report.path) if report.path else None,
         version=run.version,
         draft=run.draft,
         target=run.target,
         judge=run.judge,
         cases=len(results),
-        metrics=metrics,
+        metrics=outcomes.estimates,
         thresholds=run.thresholds,
         below=below,
-        attribution=dict(
-            Counter(result.attribution for result in current if result.attribution).most_common()
-        ),
-        target_errors=len(refused),
-        judge_errors=len(unjudged),
-        stale=len(results) - len(current),
+        attribution=dict(Counter(filter(None, map(outcomes.cause, outcomes.rows()))).most_common()),
+        target_errors=len(outcomes.unanswered),
+        judge_errors=len(outcomes.unjudged),
+        stale=report.statuses["stale"],
         disagreements=sum(bool(result.disagreements) for result in results),
-        median_latency_s=latencies[len(latencies) // 2] if latencies else None,
+        median_latency_s=report.latency_s[0] if report.latency_s else None,
         usage=run.usage,
     )
 
 
-def _notes(
-    results: list[Result], refused: list[Result], unjudged: list[Result], stopped: str | None
-) -> list[str]:
-    notes, total = [], len(results)
+def _notes(outcomes: "Outcomes", stopped: str | None) -> list[str]:
+    notes, results, total = [], outcomes.results, len(outcomes.results)
     if stopped:
         notes.append(f"Stopped early: {stopped} The same command goes on from here.")
-    if refused:
-        cause = Counter(result.reply.error for result in refused if result.reply).most_common(1)[0][0]
+    if rows := outcomes.unanswered:
+        cause = outcomes.commonest_error(rows)
         notes.append(
-            f"The system gave no reply to {len(refused)} of {total} cases; they score 0. Most often: {cause}"
+            f"The system gave no reply to {len(rows)} of {total} cases; they score 0. Most often: {cause}"
         )
-    if unjudged and not stopped:
-        cause = next(iter(unjudged[0].errors.values())).partition(" | ")[0]
+    if (rows := outcomes.unjudged) and not stopped:
+        cause = next(iter(results[rows[0]].errors.values())).partition(" | ")[0]
         notes.append(
-            f"The judge failed on {len(unjudged)} of {total} cases; `errors` says why. The first: {cause}"
+            f"The judge failed on {len(rows)} of {total} cases; `errors` says why. The first: {cause}"
         )
-    if stale := sum(result.stale for result in results):
+    if stale := outcomes.statuses.count("stale"):
         notes.append(f"{stale} of {total} cases are stale and left out of the means. See: goldlist stale")
     if unlabelled := sum(not result.case.labelled for result in results if result.case):
         notes.append(f"{unlabelled} of {total} cases have no reference, so they get no correctness.")

@@ -9,14 +9,14 @@ from goldlist import progress
 from goldlist.config.retrieval import CHUNKINGS, METHODS, Chunking, RetrievalSettings
 from goldlist.corpus.drift import check_case
 from goldlist.errors import InputError
+from goldlist.judging.metrics import SPAN_METRICS
 from goldlist.records.base import Record, Summary
 from goldlist.records.case import Case
 from goldlist.records.document import Hit
-from goldlist.records.run import Context
 from goldlist.releases import select_cases
 from goldlist.retrieval import Retriever
-from goldlist.retrieval.retriever import query_of, search_text
-from goldlist.retrieval.spans import SPAN_METRICS, span_scores
+from goldlist.retrieval.retriever import contexts_of, query_of
+from goldlist.retrieval.spans import span_scores
 from goldlist.stats.intervals import Interval, mean_interval
 from goldlist.stats.paired import Difference, paired_difference
 from goldlist.workflows.session import Session
@@ -168,7 +168,7 @@ def _usable(cases: list[Case], session: Session) -> tuple[list[Case], list[str]]
 
 def _scores(case: Case, hits: list[Hit], sizes: Sequence[int]) -> list[tuple[dict[str, float], int]]:
     """The scores and characters at each top-k, together so that the case's passages are read once."""
-    contexts = [Context(text=search_text(hit.passage), doc=hit.passage.doc) for hit in hits]
+    contexts = contexts_of(hits)
     return [
         (span_scores(case.evidence, contexts, k), sum(len(context.text) for context in contexts[:k]))
         for k in sizes

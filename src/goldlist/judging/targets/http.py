@@ -103,14 +103,16 @@ class HttpTarget:
         kind = response.headers.get("content-type", "").split(";")[0]
         if kind in ("text/html", "text/event-stream", "application/x-ndjson"):
             raise ShapeError(f"the reply is {kind}. Ask the endpoint for one JSON document or plain text.")
+        # A system may echo its credentials: in the answer, a passage or a tool call.
+        text = without_secrets(response.text, self._variables)
         try:
-            value = json.loads(response.text)
+            plain = json.dumps(json.loads(text), ensure_ascii=False)  # JSON may have escaped a key's slashes.
+            value = json.loads(without_secrets(plain, self._variables))
         except (ValueError, RecursionError):
             if "json" in kind:
                 raise ShapeError("the reply is not valid JSON.") from None
-            value = response.text
-        reply = self._reader.read(value if isinstance(value, dict | list | str) else response.text)
-        return reply.model_copy(update={"answer": without_secrets(reply.answer, self._variables)})
+            value = text
+        return self._reader.read(value if isinstance(value, dict | list | str) else text)
 
 
 def chat_target(model: str, settings: TargetSettings) -> HttpTarget:

@@ -33,8 +33,9 @@ class FileTarget:
     """Finds a case's reply by its question or, in a table with no questions, by its id."""
 
     def __init__(self, path: Path, settings: TargetSettings) -> None:
-        self.name = path.name
+        self.name, self.path = path.name, path
         self._rows: dict[str, list[tuple[str | None, int, Reply]]] = defaultdict(list)
+        self._questions: dict[str | None, str] = {}
         for row, columns, reply in _replies(path, settings):
             name, question = columns.text(row, "id"), columns.text(row, "question")
             if not (name or question):
@@ -43,6 +44,7 @@ class FileTarget:
 
     def check(self, cases: list[Case]) -> None:
         """Before anything is paid for."""
+        self._questions = {case.id: fold(case.question) for case in cases}
         if not any([self._find(case) for case in cases]):  # noqa: C419 (every case is checked)
             raise InputError(f"{self.name} answers none of the cases: no question or id in it matches.")
 
@@ -54,7 +56,9 @@ class FileTarget:
 
     def _find(self, case: Case) -> Reply | None:
         rows = self._rows.get(fold(case.question)) or self._rows.get(fold(case.id), [])
-        rows = [row for row in rows if row[0] == case.id] or rows
+        # Two conversations may end in the same question, and the reply to one is none to the other.
+        free = [row for row in rows if self._questions.get(row[0]) != fold(case.question)]
+        rows = [row for row in rows if row[0] == case.id] or free
         if other := next((line for _, line, reply in rows if reply != rows[0][2]), None):
             raise InputError(
                 f"{self.name}, lines {rows[0][1]} and {other}: two replies to case {case.id}. "

@@ -49,14 +49,12 @@ class ReferenceTarget:
 
     def retrieve(self, cases: Sequence[Case]) -> list[list[Context]]:
         """Searching for many cases at once is quicker; `ask` then finds their passages ready."""
-        from goldlist.retrieval.retriever import query_of, search_text
+        from goldlist.retrieval.retriever import contexts_of, query_of
 
         queries = [query_of(case) for case in cases]
         if new := [query for query in dict.fromkeys(queries) if query not in self._found]:
             for query, hits in zip(new, self._retriever.search(new, self._top_k), strict=True):
-                self._found[query] = [
-                    Context(text=search_text(hit.passage), doc=hit.passage.doc) for hit in hits
-                ]
+                self._found[query] = contexts_of(hits)
         return [self._found[query] for query in queries]
 
     async def ask(self, case: Case, sample: str) -> Reply:

@@ -9,7 +9,6 @@ const STATUSES = ["failed", "unscored", "stale", "passed"];
 const w = words.cases;
 const byId = (id) => document.getElementById(id);
 const label = (table, name) => (Object.hasOwn(words[table], name) ? words[table][name] : (name ?? ""));
-const percent = (score) => (score === undefined ? "–" : `${Math.round(score * 100)}%`);
 const fold = (text) => text.normalize("NFKC").toLowerCase();
 
 /** An element. Children that are false, null or empty are left out; strings become text. */
@@ -73,7 +72,7 @@ function contextsView(contexts) {
 function scoresView({ scores, errors, reasons }) {
   const shown = metrics.filter((name) => name in scores || name in errors);
   const reason = (name) => errors[name] ?? reasons[name];
-  const figure = (name) => el("b", name in errors ? "missed" : "", name in errors ? w.error : percent(scores[name]));
+  const figure = (name) => el("b", name in errors ? "missed" : "", name in errors ? w.error : scores[name]);
   return block(
     w.scores,
     shown.filter(reason).map((name) => text(label("metric", name), " ", figure(name), " ", el("span", "quiet", reason(name)))),
@@ -114,9 +113,9 @@ const selects = new Map();
 let searchable; // Built at the first search.
 
 function sortKey(item) {
-  const score = item.scores[state.sortBy ?? headline];
-  if (!state.sortBy) return STATUSES.indexOf(item.status) * 2 + (score ?? 0);
-  return score === undefined ? 2 : state.descending ? -score : score;
+  const score = parseFloat(item.scores[state.sortBy ?? headline]) / 100;
+  if (!state.sortBy) return STATUSES.indexOf(item.status) * 2 + (score || 0);
+  return Number.isNaN(score) ? 2 : state.descending ? -score : score;
 }
 
 function searchText({ id, question, reply, expected, evidence = [] }) {
@@ -141,7 +140,7 @@ function tableRow(row) {
     el("td", "", statusPill(item)),
     el("th", "", el("button", "link", item.question), el("small", "", dimensions.map((name) => label(name, item[name])).join(" · "))),
     el("td", "wide quiet", label("cause", item.cause)),
-    columns.map((name, index) => el("td", index ? "number wide" : "number", percent(item.scores[name]))),
+    columns.map((name, index) => el("td", index ? "number wide" : "number", item.scores[name] ?? "–")),
   );
   line.dataset.open = row;
   return line;

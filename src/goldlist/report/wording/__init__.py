@@ -1,4 +1,4 @@
-"""The report's words, one TOML file a language, and how it writes numbers."""
+"""The report's words, one TOML file a language."""
 
 import tomllib
 from collections.abc import Iterable
@@ -9,6 +9,7 @@ from goldlist.judging.metrics import meaning
 from goldlist.records.base import Usage
 from goldlist.records.run import Run
 from goldlist.stats import Estimate
+from goldlist.stats.notation import dollars
 
 Language = Literal["en", "zh"]
 
@@ -38,9 +39,6 @@ class Words:
     def join(self, sentences: Iterable[str]) -> str:
         return ("" if self.language == "zh" else " ").join(sentences)
 
-    def interval(self, low: float | None, high: float | None) -> str:
-        return "–" if low is None or high is None else f"{percent(low)[:-1]}–{percent(high)}"
-
     def counts(self, estimate: Estimate) -> str:
         return self(
             "quality.counts", n=estimate.failed, **estimate.model_dump(include={"scored", "not_applicable"})
@@ -54,9 +52,7 @@ class Words:
 
     def costs(self, usage: Usage, latency_s: tuple[float, float] | None) -> list[tuple[str, str]]:
         costs = {
-            "usd": self("cost.unknown")
-            if usage.usd is None
-            else f"${usage.usd:,.{4 if 0 < usage.usd < 0.1 else 2}f}",
+            "usd": self("cost.unknown") if usage.usd is None else dollars(usage.usd),
             "requests": f"{usage.requests:,}",
             "stored": f"{usage.stored:,}",
             "tokens": f"{usage.input_tokens:,} / {usage.output_tokens:,}",
@@ -64,18 +60,3 @@ class Words:
         if latency_s:
             costs["latency"] = "{:.2f} s / {:.2f} s".format(*latency_s)
         return [(self(f"cost.{name}"), value) for name, value in costs.items()]
-
-
-def percent(share: float | None) -> str:
-    """Whole per cent. Only 0 is 0% and only 1 is 100%."""
-    if share is None:
-        return "–"
-    if 1e-9 < share < 0.005 or 0.995 <= share < 1 - 1e-9:
-        return f"{min(max(share, 0.001), 0.999):.1%}"
-    return f"{share:.0%}"
-
-
-def points(difference: float) -> str:
-    """A signed difference in percentage points."""
-    rounded = round(difference * 100, 1)
-    return f"{rounded:+.1f}".replace("-", "−") if rounded else "0.0"
