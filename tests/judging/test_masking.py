@@ -10,7 +10,7 @@ CASE = Case(question="Where do I write?", answer="Write to help@kettles.com.")
 
 
 def masked(answer, passage="", case=CASE, calls=(), **settings):
-    masker = Masker(Redactor(LogSettings(name_model="", **settings)), names=True)
+    masker = Masker(Redactor(LogSettings(name_model="", **settings)))
     return masker.reply(case, Reply(answer=answer, contexts=[Context(text=passage)], tool_calls=list(calls)))
 
 
@@ -35,6 +35,17 @@ def test_different_values_never_share_a_stand_in():
 def test_a_surname_alone_is_still_the_same_person():
     reply = masked("It is held by Okafor.", "My name is Chidi Okafor.")
     assert (reply.answer, reply.contexts[0].text) == ("It is held by PersonB.", "My name is PersonA PersonB.")
+
+
+def test_a_name_that_was_found_goes_in_any_letter_case():
+    reply = masked("Ask chidi okafor or CHIDI OKAFOR.", "My name is Chidi Okafor.")
+    assert reply.answer == "Ask PersonA PersonB or PersonA PersonB."
+
+
+def test_a_surname_before_a_title_leaves_other_words_alone():
+    reply = masked("高先生的最高额度是五千。", "最高额度是五千。")
+    assert reply.contexts[0].text == "最高额度是五千。"
+    assert reply.answer.endswith("先生的最高额度是五千。") and "高先生" not in reply.answer
 
 
 def test_a_fuller_form_of_the_references_name_stays():

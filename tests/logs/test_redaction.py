@@ -60,6 +60,28 @@ PRIVATE = [
     ("name", "«张伟»的账号被锁了"),
     ("name", "我是«陈»女士"),
     ("name", "请联系«David Miller»处理"),
+    ("email", "it is «ann dot lee at fastmail dot fr»"),
+    ("email", "邮箱«wangli#126.com»"),
+    ("phone", "it went to «0044 7911 123456» instead"),
+    ("phone", "下班后打«65432109»"),
+    ("phone", "号码«一三九八七六五四三二一»"),
+    ("card", "the long one is «4111111111111112»"),
+    ("bank", "acc no «31926819»"),
+    ("bank", "I transferred it to «31926819» on Monday"),
+    ("id", "NIE «X1234567» is refused"),
+    ("id", "護照«312345678»過期"),
+    ("key", "the token we use is «9f86d081884c7d659a2f»"),
+    ("key", "user root, pw «hunter2000»"),
+    ("key", "密码设为«abc123456»以后"),
+    ("name", "why cant «maria gomez-lugo» log in"),
+    ("name", "my friend «oksana» has no invite"),
+    ("name", "I changed my surname to «Whitfield»"),
+    ("name", "My name is «Nguyễn Văn Hải»"),
+    ("name", "«高婷»看不到报表"),
+    ("name", "审核人是«马杰»"),
+    ("name", "转告«老张»一声"),
+    ("name", "我叫«古丽娜尔»，登不上"),
+    ("name", "我是«艾买提·吐尔逊»，登不上"),
 ]
 HARMLESS = [
     "Upgrade from 2.0.1 to 3.10.4?",
@@ -80,6 +102,11 @@ HARMLESS = [
     "余额不足，黄金会员的方法是什么？高级版多少钱？",
     "升级到版本5.7.31.2后报错1045，价格是1299元",
     "我是新用户，名字怎么修改？",
+    "Can I pass 4155550132 bytes, or pass `headers` to it?",
+    "Part no. 415-555-0132 is out of stock",
+    "黄金卡在张家界能用吗？小程序和老版本呢？",
+    "我叫外卖，要向老师请假吗",
+    "在 **JSON Schema** 中怎么写？",
 ]
 
 
@@ -92,7 +119,8 @@ def redactor():
 def test_exactly_the_private_value_is_replaced_once_and_for_all(redactor, kind, marked):
     before, value, after = re.split("[«»]", marked)
     text = before + value + after
-    assert redactor.find([text]) == [[(len(before), len(before + value), kind)]]
+    [found] = redactor.find([text])
+    assert [finding[:3] for finding in found] == [(len(before), len(before + value), kind)]
     [once] = redactor.redact([text])
     assert value not in once and once.startswith(before) and once.endswith(after)
     assert redactor.redact([once]) == [once]
@@ -101,6 +129,11 @@ def test_exactly_the_private_value_is_replaced_once_and_for_all(redactor, kind, 
 @pytest.mark.parametrize("text", HARMLESS)
 def test_versions_codes_dates_and_prices_survive(redactor, text):
     assert redactor.redact([text]) == [text]
+
+
+def test_what_is_listed_with_a_name_is_a_name_too(redactor):
+    assert redactor.find(["田青也在"]) == [[]]
+    assert [finding[:2] for finding in redactor.find(["田青和李晓明也在"])[0]] == [(0, 2), (3, 6)]
 
 
 def test_a_value_keeps_its_stand_in_across_texts_and_spellings(redactor):

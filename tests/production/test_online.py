@@ -18,6 +18,15 @@ def waiting_traces(make_workspace, count, **serve):
     return lambda: asyncio.run(judge_waiting(workspace, store)), store
 
 
+def test_online_scoring_takes_one_request_and_no_reference(make_workspace, llm_server):
+    judge, store = waiting_traces(make_workspace, 1)
+    wrong = Trace(session="s", message=1, question="What is 0?", answer="Never.", contexts=["It is 7."])
+    store.add([(wrong, True)])
+    assert judge() == len(llm_server.calls) == 2
+    scores = [event.scores for event in store.events()]
+    assert [(one["faithfulness"], one.get("correctness")) for one in scores] == [(1, None), (0, None)]
+
+
 def test_the_daily_cap_holds_across_rounds(make_workspace, llm_server):
     judge, store = waiting_traces(make_workspace, 100, daily_usd=0.1)
     while judge():

@@ -5,12 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from goldlist.records.case import Case
-from goldlist.records.run import Context, Reply
 from goldlist.stats.comparison import compare_results
 from goldlist.workflows.judge import judge as judge_file
-from goldlist.workflows.judge import score_replies
-from goldlist.workflows.session import Session
 from goldlist.workspace.runs import read_run
 from tests.fakes import judge as fake
 from tests.judging.helpers import ANSWERS, JUDGE, write_jsonl
@@ -243,7 +239,7 @@ def test_peoples_names_are_neither_sent_nor_stored(judge, llm_server, tmp_path):
     assert not any(name.encode() in text for name in ("Keller", "Okafor", "张伟") for text in seen)
 
 
-def test_names_of_the_reference_and_the_passages_stay_and_a_redacted_case_still_pairs(judge):
+def test_a_name_of_the_reference_stays_and_a_redacted_case_still_pairs(judge):
     row = {
         "question": "Who made the firm with Maria Keller?",
         "answer": "It was Daniel Okafor.",
@@ -251,9 +247,22 @@ def test_names_of_the_reference_and_the_passages_stay_and_a_redacted_case_still_
         "ground_truth": "Okafor",
     }
     _, [found] = judge([row])
-    assert (found.question, found.reply.answer) == (row["question"], row["answer"])
-    _, [missed] = judge([{**row, "contexts": ["Lids are sold apart."]}])
-    assert "Keller" not in missed.question and compare_results([found], [missed]).paired == 1
+    assert found.reply.answer == row["answer"] and "Keller" not in found.question
+    _, [missed] = judge([{**row, "contexts": ["My name is Tom Okafor."]}])
+    assert found.case.answer != missed.case.answer and compare_results([found], [missed]).paired == 1
+
+
+@pytest.mark.parametrize("name", ["Maria Keller", "张伟"])
+def test_with_no_documents_a_name_in_a_passage_goes_and_scores_stand(judge, llm_server, tmp_path, name):
+    note = f"The customer {name} is on the Pro plan." if name.isascii() else f"客户{name}的订单已发货。"
+    rows = [{"question": f"What of order {n}?", "answer": note, "contexts": [note]} for n in range(9)]
+    rows[5]["answer"] = ""
+    _, results = judge(rows, status=3)
+    assert [result.question for result in results] == [row["question"] for row in rows]
+    assert [result.scores["faithfulness"] for result in results] == [1] * 5 + [0] + [1] * 3
+    seen = [call.user.encode() for call in llm_server.calls]
+    seen += [path.read_bytes() for path in (tmp_path / "out").rglob("*") if path.is_file()]
+    assert not any(part.encode() in text for part in name.split() for text in seen)
 
 
 def test_where_there_are_documents_a_passage_from_elsewhere_is_searched_too(
@@ -294,17 +303,3 @@ def test_a_batch_gives_the_same_scores(judge, llm_server):
 )
 def test_bad_rows_stop_it_before_any_request(judge, llm_server, rows, message):
     assert message in judge(rows, status=2)[0]["error"] and not llm_server.calls
-
-
-def test_online_scoring_takes_one_request_and_no_reference(llm_server, make_workspace):
-    async def scored():
-        reply = Reply(answer=ROWS[0]["answer"], contexts=[Context(text=ROWS[0]["answer"])])
-        case = Case(question=ROWS[0]["question"])
-        async with Session(make_workspace(models={"judge": JUDGE})) as session:
-            return await score_replies(
-                session, [(case, reply), (case, reply.model_copy(update={"answer": "Never."}))]
-            )
-
-    results = asyncio.run(scored())
-    assert [(r.scores["faithfulness"], r.scores["correctness"]) for r in results] == [(1, None), (0, None)]
-    assert len(llm_server.calls) == 2

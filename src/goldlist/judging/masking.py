@@ -8,11 +8,11 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from string import ascii_uppercase
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
-from goldlist.config.logs import LogSettings
 from goldlist.logs.redaction import Redactor
-from goldlist.logs.redaction.finding import plain_width
+from goldlist.logs.redaction.chinese_names import as_surname
+from goldlist.logs.redaction.finding import LATIN, plain_width
 from goldlist.logs.redaction.known import Known
 from goldlist.logs.redaction.stand_ins import identity, stand_in
 from goldlist.records.case import Case
@@ -22,18 +22,23 @@ from goldlist.text.containment import Containment
 from goldlist.text.safety import strings_in
 from goldlist.text.segments import without_accents
 
+T = TypeVar("T")
+
 _REFERENCE_TEXTS = {"answer", "alternatives", "criteria"}
 _CASE_TEXTS = {"question", "history", "tool_calls", *_REFERENCE_TEXTS}
-_NAME_WORD = re.compile(r"[A-Za-zÀ-ɏ]{2,}")
+_NAME_WORD = re.compile(f"[{LATIN}]{{2,}}")
 
-Value = tuple[str, str]
-"""What was found, as it is spelled, and its kind."""
+
+class _Value(NamedTuple):
+    spelling: str
+    kind: str
+    private: bool
 
 
 class Masker:
     """Text that stands word for word in `documents` is public, and is not searched."""
 
-    def __init__(self, redactor: Redactor, documents: Sequence[str] = (), *, names: bool) -> None:
+    def __init__(self, redactor: Redactor, documents: Sequence[str] = (), *, names: bool = True) -> None:
         self._redactor, self._documents, self._names = redactor, Containment(documents), names
         self._values_in = lru_cache(maxsize=4096)(self._search)
 
@@ -41,29 +46,48 @@ class Masker:
         """For a case of the list, which is stored as it is."""
         own = [*strings_in(case.model_dump(include=_CASE_TEXTS)), *(span.quote for span in case.evidence)]
         data = reply.model_dump()
-        return Reply.model_validate(self.replaced(data, _foreign(self.values(data), own)))
+        return Reply.model_validate(self._replaced(data, _foreign(self._values(data), own)))
 
-    def values(self, data: Any) -> list[Value]:
+    def row(self, case: Case, reply: Reply) -> tuple[Case, Reply]:
+        """For a case that came with its reply, and may be as personal.
+
+        Only a name that the reference holds stays, unless it is given as someone's own.
+        """
+        data = [case.model_dump(include=_CASE_TEXTS), reply.model_dump()]
+        values = self._values(data)
+        reference = list(strings_in(case.model_dump(include=_REFERENCE_TEXTS)))
+        mentioned = [value for value in values if value.kind == "name" and not value.private]
+        kept = set(mentioned).difference(_foreign(mentioned, reference))
+        if not (values := [value for value in values if value not in kept]):
+            return case, reply
+        fields, replied = self._replaced(data, values)
+        return Case.model_validate(case.model_dump() | fields), Reply.model_validate(replied)
+
+    def everything(self, data: T) -> T:
+        """For the texts of one exchange, in a JSON value."""
+        return self._replaced(data, self._values(data))
+
+    def _values(self, data: Any) -> list[_Value]:
         return [value for text in strings_in(data) for value in self._values_in(text)]
 
-    def replaced(self, data: Any, values: Iterable[Value]) -> Any:
-        if not (stand_ins := self._stand_ins(values)):
-            return data
-        pattern = re.compile("|".join(map(_whole, sorted(stand_ins, key=len, reverse=True))))
-        return _rewritten(data, lambda text: pattern.sub(lambda match: stand_ins[match[0]], text))
-
-    def _search(self, text: str) -> list[Value]:
+    def _search(self, text: str) -> list[_Value]:
         if self._documents.holds(text):
             return []
         [found] = self._redactor.find([text], self._names)
-        found += [] if self._names else self._redactor.announced_names(text)
-        return [(text[start:end], kind) for start, end, kind in found]
+        return [_Value(text[start:end], kind, private) for start, end, kind, private in found]
 
-    def _stand_ins(self, found: Iterable[Value]) -> dict[str, str]:
+    def _replaced(self, data: T, values: Iterable[_Value]) -> T:
+        if not (stand_ins := self._stand_ins(values)):
+            return data
+        pattern = re.compile("|".join(map(_whole, sorted(stand_ins, key=len, reverse=True))))
+        rewritten: T = _rewritten(data, lambda text: pattern.sub(lambda match: stand_ins[match[0]], text))
+        return rewritten
+
+    def _stand_ins(self, found: Iterable[_Value]) -> dict[str, str]:
         """By spelling. Latin names go word by word, so a surname alone still means the same person."""
         by_identity: dict[str, str] = {}
         by_spelling = {}
-        for whole, kind in found:
+        for whole, kind, _ in found:
             parts = _NAME_WORD.findall(whole) if kind == "name" else []
             for value in parts or [whole]:
                 plain = plain_width(value)
@@ -78,30 +102,13 @@ class Masker:
                         fake = stand_in(plain, kind, taken)
                     by_identity[same] = f"{fake}{len(taken)}" if fake in taken else fake
                 by_spelling[value] = by_identity[same]
+            if len(parts) > 1:  # One word in another letter case may be an ordinary one; several are not.
+                fake = _NAME_WORD.sub(lambda word: by_spelling[word[0]], whole)
+                by_spelling.update(dict.fromkeys((whole.lower(), whole.upper(), whole.title()), fake))
         return by_spelling
 
 
-class RowMasker:
-    """For a case that came with its reply, and may be as personal.
-
-    Identifiers, and names given as someone's own, go wherever they stand. Other names go unless the
-    reference or `documents` hold them.
-    """
-
-    def __init__(self, settings: LogSettings, documents: Sequence[str]) -> None:
-        self._patterns = Masker(Redactor(settings), names=False)
-        self._people = Masker(Redactor(settings, documents), documents, names=True)
-
-    def both(self, case: Case, reply: Reply) -> tuple[Case, Reply]:
-        data = [case.model_dump(include=_CASE_TEXTS), reply.model_dump()]
-        said = [case.model_dump(include=_CASE_TEXTS - _REFERENCE_TEXTS), data[1]]
-        reference = list(strings_in(case.model_dump(include=_REFERENCE_TEXTS)))
-        values = [*self._patterns.values(data), *_foreign(self._people.values(said), reference)]
-        fields, replied = self._patterns.replaced(data, values)
-        return Case.model_validate(case.model_dump() | fields), Reply.model_validate(replied)
-
-
-def _foreign(values: Sequence[Value], own: Sequence[str]) -> list[Value]:
+def _foreign(values: Sequence[_Value], own: Sequence[str]) -> list[_Value]:
     """Those that the texts lack in any form: a stand-in for their own name would fail a right reply."""
     if not values:
         return []
@@ -116,9 +123,11 @@ def _foreign(values: Sequence[Value], own: Sequence[str]) -> list[Value]:
         )
 
     return [
-        (value, kind)
-        for value, kind in values
-        if not (known.holds(value, kind) or (kind == "name" and is_named(value)))
+        value
+        for value in values
+        if not (
+            known.holds(value.spelling, value.kind) or (value.kind == "name" and is_named(value.spelling))
+        )
     ]
 
 
@@ -127,8 +136,12 @@ def _bare(text: str) -> str:
 
 
 def _whole(value: str) -> str:
-    """A word of a name must not match inside a longer word."""
-    return rf"(?<![A-Za-z]){value}(?![A-Za-z])" if _NAME_WORD.fullmatch(value) else re.escape(value)
+    """A pattern for the value that does not match a name inside a longer word."""
+    if len(value) == 1 and not value.isascii():
+        return as_surname(re.escape(value))
+    if _NAME_WORD.fullmatch(value.replace(" ", "")):
+        return f"(?<![{LATIN}]){value}(?![{LATIN}])"
+    return re.escape(value)
 
 
 def _rewritten(data: Any, rewrite: Callable[[str], str]) -> Any:

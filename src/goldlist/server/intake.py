@@ -20,7 +20,7 @@ class Intake:
         session = Session(workspace)
         documents = session.corpus.documents.values() if workspace.config.corpus.path else []
         self._redactor = session.redactor
-        self._masker = Masker(self._redactor, [document.text for document in documents], names=True)
+        self._masker = Masker(self._redactor, [document.text for document in documents])
         self._redactor.redact(
             ["The model that finds names loads now, before Maria Keller has to wait for it."]
         )
@@ -76,7 +76,7 @@ class Intake:
             "answer": event.answer,
             "contexts": event.contexts if judge else None,
         }
-        masked = self._masker.replaced(texts, self._masker.values(texts))
+        masked = self._masker.everything(texts)
         user = self._hash(event.user) if event.user else None
         return Trace.model_validate({**ids, **masked, "user": user, "handoff": event.handoff}), judge
 

@@ -5,19 +5,20 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from goldlist.config import Config
+from goldlist.config.models import LOCAL
 from goldlist.errors import InputError
 from goldlist.judging.asking import new_run_id, start_of
 from goldlist.judging.attribution import attribute
-from goldlist.judging.evaluation import Evaluator
-from goldlist.judging.masking import RowMasker
-from goldlist.judging.protocols import Item
+from goldlist.judging.masking import Masker
+from goldlist.judging.rows import Rows
 from goldlist.judging.targets.recorded import read_answered
-from goldlist.records.case import Case
-from goldlist.records.run import Attempt, Reply, Result, Run
-from goldlist.workflows.review import corpus_if_readable
+from goldlist.logs.redaction import Redactor
+from goldlist.records.run import Run
+from goldlist.workflows.optional_corpus import corpus_if_readable
 from goldlist.workflows.run_scoring import RunSummary, conclude, make_evaluator
 from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
+from goldlist.workspace.exclusions import exclude
 from goldlist.workspace.files import read_record, write_text
 from goldlist.workspace.outputs import check_output
 from goldlist.workspace.runs import RUN_FILES
@@ -25,9 +26,9 @@ from goldlist.workspace.runs import RUN_FILES
 
 async def judge(
     workspace: Workspace | None,
-    file: Path,
+    file: str | Path,
     *,
-    out: Path,
+    out: str | Path,
     judge: str | None = None,
     metrics: str | Sequence[str] | None = None,
     rubrics: str | Sequence[str] | None = None,
@@ -52,22 +53,19 @@ async def judge(
 
     async with Session(home, max_usd=max_usd, batch=batch) as session:
         evaluator = make_evaluator(session, judge, metrics, rubrics, ready=False)
-        notes: list[str] = []
-        masker = RowMasker(config.logs, _public_texts(home, answered, notes))
-        cases, attempts = _prepare(evaluator, answered, masker)
+        notes = exclude(home, [file])
+        corpus = corpus_if_readable(home, notes, "the names that they hold were redacted too")
+        documents = [document.text for document in corpus.documents.values()] if corpus else []
+        rows = Rows(answered, evaluator, Masker(Redactor(config.logs, documents), documents))
         if dry_run:
-            items = [
-                Item(case, a.reply) for case, a in zip(cases, attempts, strict=True) if not a.reply.error
-            ]
-            usage = evaluator.estimate(items)
-            return RunSummary(target=file.name, judge=evaluator.name, cases=len(cases), usage=usage)
+            usage = rows.estimate()
+            return RunSummary(target=file.name, judge=evaluator.name, cases=len(answered), usage=usage)
         out.mkdir(parents=True, exist_ok=True)
         if not workspace:
             write_text(home.store.parent / ".gitignore", "*\n")
         name = new_run_id()
-        results = await evaluator.evaluate(cases, attempts)
-        for result, case, (original, _) in zip(results, cases, answered, strict=True):
-            result.unredacted_hash = original.content_hash if case != original else None
+        # A batch and the local judge want every row at once.
+        results = await rows.judge(overlap=not batch and LOCAL not in evaluator.bench.members)
         attribute(results, evaluator.thresholds, None)
         record = Run(
             id=name,
@@ -96,39 +94,3 @@ def _check_folder(out: Path, file: Path, workspace: Workspace | None) -> None:
             raise InputError(f"{out} holds a run of a workspace's list. Choose another --out.")
     else:
         check_output(out / "results.jsonl", workspace)
-
-
-async def score_replies(session: Session, answered: Sequence[tuple[Case, Reply]]) -> list[Result]:
-    """Score replies in memory with the configured judge, in order. Nothing is redacted or written.
-
-    A case that holds only a question gets the reference-free metrics, in one request.
-    """
-    evaluator = make_evaluator(session)
-    numbered = [case.model_copy(update={"id": str(row)}) for row, (case, _) in enumerate(answered)]
-    attempts = [
-        evaluator.checks.attempt(case, reply) for case, (_, reply) in zip(numbered, answered, strict=True)
-    ]
-    results = await evaluator.evaluate(numbered, attempts)
-    for result, (case, _) in zip(results, answered, strict=True):
-        result.id, result.case = case.id, case
-    attribute(results, evaluator.thresholds, None)
-    return results
-
-
-def _public_texts(workspace: Workspace, answered: list[tuple[Case, Reply]], notes: list[str]) -> list[str]:
-    """The documents or, where there are none, the passages that were retrieved from them."""
-    if corpus := corpus_if_readable(workspace, notes, "the names in the passages were kept"):
-        return [document.text for document in corpus.documents.values()]
-    return list(dict.fromkeys(context.text for _, reply in answered for context in reply.contexts or []))
-
-
-def _prepare(
-    evaluator: Evaluator, answered: list[tuple[Case, Reply]], masker: RowMasker
-) -> tuple[list[Case], list[Attempt]]:
-    cases, attempts = [], []
-    for case, reply in answered:
-        attempt = evaluator.checks.attempt(case, reply)
-        masked, attempt.reply = masker.both(case, attempt.reply)
-        cases.append(masked)
-        attempts.append(attempt)
-    return cases, attempts

@@ -12,7 +12,6 @@ from goldlist.records.case import Case
 from goldlist.records.events import Trace
 from goldlist.records.run import Context, Reply
 from goldlist.text import language
-from goldlist.workflows.judge import score_replies
 from goldlist.workflows.run import run
 from goldlist.workflows.run_scoring import make_evaluator
 from goldlist.workflows.session import Session
@@ -41,15 +40,9 @@ async def judge_waiting(workspace: Workspace, store: EventStore) -> int:
         return 0
     today, started = spend_counter(), time.monotonic()
     budget = min(max(workspace.config.serve.daily_usd - store.counters().get(today, 0), 0), _ROUND_USD)
-    answered = [
-        (
-            Case(question=trace.question, history=trace.history, language=language(trace.question)),
-            Reply(
-                answer=trace.answer,
-                contexts=None if trace.contexts is None else [Context(text=t) for t in trace.contexts],
-            ),
-        )
-        for trace in traces
+    cases = [
+        Case(id=str(n), question=trace.question, history=trace.history, language=language(trace.question))
+        for n, trace in enumerate(traces)
     ]
     # The judge's replies quote production text, so they are kept only until the scores are stored.
     scratch = workspace.store / "online"
@@ -57,8 +50,9 @@ async def judge_waiting(workspace: Workspace, store: EventStore) -> int:
     async with Session(workspace) as session:
         session.gateway = gateway = Gateway(workspace.config.llm, scratch, max_usd=budget)
         try:
-            thresholds = make_evaluator(session).thresholds
-            results = await score_replies(session, answered)
+            evaluator = make_evaluator(session)
+            attempts = map(evaluator.checks.attempt, cases, map(_reply, traces))
+            results = await evaluator.evaluate(cases, attempts)
         finally:
             store.count({today: gateway.spent - budget})
     counts = Counter[str]()
@@ -67,7 +61,7 @@ async def judge_waiting(workspace: Workspace, store: EventStore) -> int:
         scores = {name: score for name, score in result.scores.items() if score is not None}
         if not result.errors:
             scored.append((trace, scores))
-            counts.update(["judged", *_alerts(scores, thresholds)])
+            counts.update(["judged", *_alerts(scores, evaluator.thresholds)])
         elif not all(error.startswith("stopped") for error in result.errors.values()):
             scored.append((trace, None))
             counts["alert:judge_failure"] += 1
@@ -86,6 +80,11 @@ async def evaluate_on_schedule(workspace: Workspace, store: EventStore) -> None:
         summary.status == "incomplete"
     )
     store.count({**Counter(alerts), **_duration("scheduled", started)})
+
+
+def _reply(trace: Trace) -> Reply:
+    contexts = None if trace.contexts is None else [Context(text=text) for text in trace.contexts]
+    return Reply(answer=trace.answer, contexts=contexts)
 
 
 def _alerts(scores: Mapping[str, float], thresholds: Mapping[str, float]) -> list[str]:

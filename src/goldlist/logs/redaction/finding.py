@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+LATIN = "A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ"
+
 _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
     ord(mark): ord(plain)
     for marks, plain in (("\u3000\xa0\u2009\u202f", " "), ("‐‑‒–−", "-"), ("’", "'"))
@@ -14,6 +16,8 @@ class Finding(NamedTuple):
     end: int
     kind: str
     """One of email, phone, card, bank, id, ip, key, name and custom."""
+    private: bool = False
+    """It goes even if the documents hold it, as does a name that is given as someone's own."""
 
 
 def plain_width(text: str) -> str:

@@ -11,12 +11,12 @@ _FLAGS = re.ASCII | re.IGNORECASE | re.VERBOSE
 _CONTEXT = 48
 
 _EMAIL = re.compile(
-    r"""(?<![\wÀ-ɏ]) (?!git@) [\wÀ-ɏ][\wÀ-ɏ.%+'-]{0,63}
+    r"""(?<![\wÀ-ɏ]) (?!git@) (?:\w{1,30}\ dot\ )? [\wÀ-ɏ][\wÀ-ɏ.%+'-]{0,63}
     (?: (?:@|%40) (?![23]x\.) (?:[\wÀ-ɏ-]{1,63}\.){1,5} [a-z]{2,24}
-      | (?:\ ?@\ |\ ?[\[(]at[\])]\ ?) [a-z0-9-]{2,30}
-        (?:\.|\ ?[\[(]dot[\])]\ ?|\ dot\ ) (?:com|net|org|edu|cn|de|io|co\.uk)
+      | (?:\ ?@\ |\ ?[\[(]at[\])]\ ?|\ ?艾特\ ?) [a-z0-9-]{2,30}
+        (?:(?:\.|\ ?[\[(]dot[\])]\ ?|\ dot\ |点) [a-z]{2,3}){1,2}
       | \ at\ [a-z0-9-]{2,30}\ dot\ [a-z]{2,3}
-      | (?:@|\ at\ (?=\w+\.com)) (?:gmail|hotmail|outlook|yahoo|icloud|qq|163|126) (?:\.com)?
+      | (?:@|(?:\#|\ at\ )(?=\w+\.com)) (?:gmail|hotmail|outlook|yahoo|icloud|qq|163|126) (?:\.com)?
     )\b""",
     _FLAGS,
 )
@@ -31,11 +31,13 @@ _KEY = re.compile(
 _LONG_TOKEN = re.compile(r"(?<![\w/+=.-])[A-Za-z0-9+/]{32,}={0,2}(?![\w-])", re.ASCII)
 _SECRET = re.compile(
     r"""://[^\s:/@]{0,64}:(?P<url>[^\s/]{1,128})@
-    | (?: pass(?:word|wd|code|phrase) | pwd | 密码 | 口令 )
-      (?:["']?\ ?[:=]\ ?|\ (?:is|was|to):?\ |改?[是为成]:?\ ?|\ ?)
+    | (?: pass(?:word|wd|code|phrase) | pwd | \b(?:pass|pw) | 密[码碼] | 口令 )
+      (?:["']?\ ?[:=]\ ?|\ (?:\w+\ ){0,2}(?:is|was|to):?\ |[改设换填输用]?[是为成的了]{1,2}:?\ ?|\ ?)
       ["'`“]? (?P<password>(?![<{$\[(])[!#-&(-+\--_a-~]{3,127}[\w!#$%&*@+=^~])
-    | (?: key | token | secret | bearer | basic | credentials? | 密钥 | 秘钥 | 令牌 )
-      (?:["']?\ ?[:=]\ ?|\ is:?\ |[是为]:?\ ?|\ ?) ["'`“]? (?P<token>(?<!\w)[\w+/][\w+/.~-]{10,}[\w+/]=*)""",
+    | (?: key | token | secret | bearer | basic | credentials? | 密钥 | 秘钥 | 令牌
+        | (?:激活|恢复|授权|注册)码 | (?:activation|recovery|backup|licen[cs]e|access)\ code )
+      (?:["']?\ ?[:=]\ ?|\ (?:\w+\ ){0,2}(?:is|was):?\ |[改设换填输用]?[是为成的了]{1,2}:?\ ?|\ ?)
+      ["'`“]? (?P<token>(?<!\w)[\w+/][\w+/.~-]{10,}[\w+/]=*)""",
     _FLAGS,
 )
 _IPV4 = re.compile(r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d)", re.ASCII)
@@ -44,9 +46,12 @@ _PUBLIC_SERVERS = {"8.8.8.8", "8.8.4.4", "1.1.1.1", "114.114.114.114", "192.168.
 _IBAN = re.compile(r"\b[a-z]{2}\d\d(?:\ ?[a-z0-9]{4}){2,7}(?:\ ?[a-z0-9]{1,3})?\b", _FLAGS)
 
 
+_UNIT = r"\ ?(?:[%元块条行]|字节|毫秒|积分|(?:bytes|rows|records|points|seconds|ms|usd|eur|gbp|dollars)\b)"
+
+
 def _number(shape: str) -> re.Pattern[str]:
-    """A whole number: not a part of a code, a decimal or a price."""
-    return re.compile(rf"(?<![\w$€£¥])(?<!\d[.-])(?:{shape})(?!\w|[.-]\d|\ ?[%元])", _FLAGS)
+    """A whole number: not a part of a code, a decimal, a price or another amount."""
+    return re.compile(rf"(?<![\w$€£¥])(?<!\d[.-])(?:{shape})(?!\w|[.-]\d|{_UNIT})", _FLAGS)
 
 
 _SHAPES = [
@@ -56,9 +61,11 @@ _SHAPES = [
         ("id", r"\d{3}-\d\d-\d{4}"),  # United States
         ("id", r"[a-ceghj-pr-tw-z]{2}\ ?\d\d\ ?\d\d\ ?\d\d\ ?(?-i:[A-D])"),  # United Kingdom
         ("id", r"[a-z]{1,2}\d{6}\([\da]\)"),  # Hong Kong
+        ("id", r"(?-i:[A-Z])[12]\d{8}"),  # Taiwan
+        ("id", r"\d{3}\.\d{3}\.\d{3}-\d\d"),  # Brazil
         ("card", r"[2-6]\d{3}([ .-])\d{4}\1\d{4}\1\d{4}(?:(?<=62\d\d.{15})\1\d{3}(?!/))?"),
-        ("card", r"3\d{3}[ -]\d{6}[ -]\d{4,5} | 62\d{14,17}"),
-        ("phone", r"(?:(?:\+|00)?86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}"),  # China
+        ("card", r"3\d{3}[ -]\d{6}[ -]\d{4,5} | 62\d{14,17} | (?:4\d|5[1-5])\d{14}"),
+        ("phone", r"(?:(?:\+|00)?86[ -]?)?1[3-9]\d[ .-]?\d{4}[ .-]?\d{4}"),  # China
         ("phone", r"(?:\+?1[ .-]?)?(?:\(\d{3}\)[ -]?\d{3}[ .-]|\d{3}[ -]\d{3}[ -]|\d{3}\.\d{3}\.)\d{4}"),
         ("phone", r"1?(?!214748364[78]|32212\d{5})[2-9]\d\d[2-9]\d{6}"),  # but not 2^31 or a Windows error
         ("phone", r"\(?0[1-9]\d{0,3}\)?[ /-]?\d{3,4}[ -]?\d{3,4}(?<=[\d ()/-]{10})"),  # with a trunk prefix
@@ -66,8 +73,11 @@ _SHAPES = [
     )
 ]
 _DIGIT_RUN = _number(r"[2-6]\d{12,18}")
-_INTERNATIONAL = re.compile(r"(?<![\d+])\(?\+\ ?\d[\d ().-]{6,22}\d", re.ASCII)
+_INTERNATIONAL = re.compile(
+    r"(?:(?<![\d+])\(?\+|(?<![\w.-])(?<!\d )00(?= ?\d{1,3}[ -])) ?\d[\d ().-]{6,22}\d", re.ASCII
+)
 _ANY_NUMBER = re.compile(r"(?<![\d$€£¥])(?:\(\d+\) ?)?[A-Z]{0,5}\d(?:[\dA-Z]|[ ./-](?=\d\d))*+", re.ASCII)
+_AMOUNT = re.compile(_UNIT, _FLAGS)
 _NOT_A_SECRET = re.compile(
     r"""(?:19|20)\d\d[-/.]\d\d?[-/.]\d\d?(?:\ \d\d)? | \d\d?[-/.]\d\d?[-/.](?:19|20)\d\d(?:\ \d\d)?
     | \d+\.\d\d | (?:19|20)\d\d[ /-](?:19|20)\d\d | [1-9]\d?0{4,}""",
@@ -83,51 +93,63 @@ def _cue(words: str, gap: int) -> re.Pattern[str]:
 _CODE_WORDS = r"""(?:\b(?:cv[vc]2?|pin|otp|(?:security|verification)\ code) | 验证码|安全码)
     (?:\ is|\ was|[是为])?[ :]*"""
 _ID_WORDS = r"""\b(?:ssn|social\ security|passport|driv(?:er'?s?|ing)\ licen[cs]e|national\ (?:id|insurance)
-    | id\ (?:card|number)|tax\ (?:id|number)|nhs|aadhaa?r|sin)\b
-    | 身份证|证件|护照|驾[驶照]|社保[卡号]|通行证"""
-_PHONE_WORDS = r"""\b(?:(?:tele)?phone|tel|mobile|cell|fax|whatsapp|call|my\ (?:new\ |old\ )?number
-    | (?:text|reach|ring|contact)\ (?:me|us|her|him))\b | 电话|手机|座机|号码|联系|致电|回电|微信|\bqq"""
+    | id\ (?:card|number)|tax\ (?:id|number)|medica(?:re|id)|nhs|aadhaa?r|sin
+    | (?-i:DNI|NIE|NIF|CPF|CURP|NRIC|HKID|BSN|PESEL|PPS|TFN|I?TIN|EIN) )\b
+    | 身[份分][证證]|[证證]件|[护護]照|[驾駕][驶照]|[社医]保[卡号]|通行[证證]|台胞[证證]|居住[证證]"""
+_PHONE_WORDS = r"""\b(?:(?:tele)?phone|tel|ph|mob(?:ile)?|cell|landline|fax|whatsapp|call(?:ing|back)?|dial
+    | sms|reachable|(?:my|her|his|best|contact)\ (?:new\ |old\ )?number|i'?m\ on
+    | (?:text|reach|ring|contact)\ (?:me|us|her|him))\b
+    | 电话|電話|手[机機]|座机|固话|号码|號碼|联系|致电|回电|微信|\bqq|[打拨]\ ?\Z"""
+_BANK_WORDS = r"""\b(?:account|acct?|a/c|routing|aba|sort\ code|iban|bsb
+    | (?:wired?|deposit\w*|transfer\w*)(?:\ \w+){0,2}\ (?:in)?to(?=\ \Z))\b
+    | [账帐帳][号户號戶]|卡号|存折|[汇转][至到入]\ ?\Z"""
 _CUES = (  # kind, fewest digits, cue
     ("key", 3, _cue(_CODE_WORDS, 0)),
     ("id", 6, _cue(_ID_WORDS, 16)),
     ("card", 12, _cue(r"\b(?:card|visa|mastercard|amex)\b | 卡", 16)),
-    ("bank", 6, _cue(r"\b(?:account|acct|a/c|routing|sort\ code|iban|bsb)\b | [账帐][号户]|卡号", 14)),
+    ("bank", 6, _cue(_BANK_WORDS, 14)),
     ("phone", 7, _cue(_PHONE_WORDS, 16)),
 )
 _HARMLESS = re.compile(
     r"""(?:\b(?:order|invoice|tracking|ticket|error|errno|exit|status|(?<!sort\ )code|build|version|ref
-        | reference|sku|isbn|serial|transaction|timestamp|limit|bytes|model|balance|charged)
+        | reference|sku|part|isbn|serial|transaction|timestamp|limit|bytes|model|balance|charged)
       | 订单|单号|工单|错误码?|报错|代码|版本|流水|型号|(?<![证件])编号|余额)
     (?:[ :#=-]|number|no\.?|id|is|of|号|是|为){0,6}\Z""",
     _FLAGS,
 )
 _VERSION = _cue(r"\b(?:v|version|build|firmware|release|(?:up|down)grad\w+)\b | 版本|固件|升级", 8)
 _NETWORK = re.compile(r"\b(?:ip|address|host|server|ping|ssh|dns)\b | 地址|服务器|://", _FLAGS)
-_HANDLE = re.compile(r"(?:微信号?|wechat(?:\ id)?)(?:[是为:]|\ is)[ :]*([a-z][\w-]{5,19})\b", _FLAGS)
+_HANDLE = re.compile(r"(?:微信号?|wechat(?:\ id)?|\b[vw]x)(?:[是为:]|\ is)[ :]*([a-z][\w-]{5,19})\b", _FLAGS)
 
 # Quick looks that spare ordinary text the patterns above.
-_EMAIL_HINTS = ("@", "%40", "[at]", "(at)", " dot ", ".com")
+_EMAIL_HINTS = ("@", "%40", "[at]", "(at)", " dot ", ".com", "艾特")
 _SECRET_HINTS = (
-    "://", "pass", "pwd", "key", "token", "secret", "bearer", "basic", "credential", "密", "秘", "令",
+    "://", "pass", "pw", "key", "token", "secret", "bearer", "basic", "credential", " code",
+    "密", "秘", "令", "码",
 )  # fmt: skip
 _LONG_WORD = re.compile(r"[A-Za-z0-9_+/.-]{15}|PRIVATE KEY")
 _ADDRESS_HINT = re.compile(r"\.[0-9]+\.[0-9]|:[0-9A-Fa-f]*:")
+_SPELLED_NUMBER = re.compile("[〇零幺一二三四五六七八九]{7,}")
+_AS_DIGITS = str.maketrans("〇零幺一二三四五六七八九", "001123456789")
 _DIGITS = re.compile("[0-9][^0-9]{0,2}[0-9][^0-9]{0,2}[0-9]")
+_SIX_DIGITS = re.compile("[0-9](?:[^0-9]{0,2}[0-9]){5}")
 
 
 def find_identifiers(text: str) -> Iterator[Finding]:
     """Findings may overlap; the surest come first."""
+    if not text.isascii():
+        text = _SPELLED_NUMBER.sub(lambda match: match[0].translate(_AS_DIGITS), text)
     lowered = text.lower()
     yield from _keys(text, any(hint in lowered for hint in _SECRET_HINTS))
     if any(hint in lowered for hint in _EMAIL_HINTS):
         yield from (Finding(*match.span(), "email") for match in _EMAIL.finditer(text))
-    if "微信" in text or "wechat" in lowered:
+    if any(hint in lowered for hint in ("微信", "wechat", "vx", "wx")):
         yield from (Finding(*match.span(1), "id") for match in _HANDLE.finditer(text))
     if _ADDRESS_HINT.search(text):
         yield from _addresses(text)
     if _DIGITS.search(text):
         yield from _checked(text)
-        yield from _shaped(text)
+        yield from _shaped(text) if _SIX_DIGITS.search(text) else ()
         yield from _announced(text)
 
 
@@ -153,6 +175,8 @@ def _is_secret(part: str, value: str, lead: str) -> bool:
         return part == "url" or bool(re.search(r"\d.*\d", value) and not _NOT_A_SECRET.match(value))
     if lead[-1].isascii() and lead[-1].isalpha():  # "passwordless"
         return False
+    if re.match(r"(?i)pass\b", lead) and not (re.search("[A-Za-z]", value) and re.search(r"\d", value)):
+        return False  # the verb
     # After a bare space or "is", as in "password reset", only an unlikely word is taken for one.
     return lead[-1] in "\"'`“=" or (len(value) > 5 and bool(re.search(r"\d|[!@#$%&*].", value)))
 
@@ -195,7 +219,7 @@ def _checked(text: str) -> Iterator[Finding]:
         import phonenumbers
 
         for end in sorted((gap.end() for gap in re.finditer(r"\d(?!\d)", match[0])), reverse=True):
-            if phonenumbers.is_possible_number_string(match[0][:end], "ZZ"):
+            if phonenumbers.is_possible_number_string(re.sub("^00", "+", match[0][:end]), "ZZ"):
                 bracket = match[0][0] == "(" and ")" not in match[0][:end]
                 yield Finding(match.start() + bracket, match.start() + end, "phone")
                 break
@@ -217,7 +241,7 @@ def _announced(text: str) -> Iterator[Finding]:
     """Any number that follows words such as "my account number is"."""
     for match in _ANY_NUMBER.finditer(text):
         digits = sum(character.isdigit() for character in match[0])
-        if digits < 3 or _NOT_A_SECRET.fullmatch(match[0]) or re.match(" ?[元块%]", text[match.end() :][:2]):
+        if digits < 3 or _NOT_A_SECRET.fullmatch(match[0]) or _AMOUNT.match(text, match.end()):
             continue
         before = _before(text, match.start())
         for kind, least, cue in _CUES:

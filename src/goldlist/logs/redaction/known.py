@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
-from goldlist.logs.redaction.finding import plain_width
+from goldlist.logs.redaction.finding import LATIN, plain_width
 from goldlist.logs.redaction.stand_ins import identity
 
-_WORD = re.compile(r"[A-Za-zÀ-ɏ]+")
+_WORD = re.compile(f"[{LATIN}]+")
 
 
 class Known:

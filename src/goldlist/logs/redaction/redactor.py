@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from goldlist.config.logs import LogSettings
 from goldlist.logs.redaction import latin_names
@@ -13,6 +14,8 @@ from goldlist.logs.redaction.stand_ins import STAND_IN, custom_stand_in, identit
 from goldlist.records.case import Turn
 
 _PASSES = 4
+# A real value may start like a stand-in.
+_GOES_ON = re.compile(r"\d|(?<!\d)[A-Za-z]|\.\w", re.ASCII)
 
 
 class Redactor:
@@ -30,18 +33,6 @@ class Redactor:
     def find(self, texts: Sequence[str], names: bool = True) -> list[list[Finding]]:
         """For each text, what `redact` replaces, in order and without overlaps."""
         return [[finding for finding, _ in self._changes(text, names)] for text in texts]
-
-    def announced_names(self, text: str) -> list[Finding]:
-        """Only the names that are given as someone's own, as in "my name is …". It loads no model."""
-        if not self._settings.redact:
-            return []
-        text = plain_width(text)
-        return [
-            finding
-            for finding, private in _names_by_rule(text)
-            if private and len(name := text[finding.start : finding.end]) > 1
-            if name.casefold() not in self._keep and not STAND_IN.fullmatch(name)
-        ]
 
     def redact(self, texts: Sequence[str], names: bool = True) -> list[str]:
         """The same value gets the same stand-in, and redacting a redacted text changes nothing."""
@@ -69,14 +60,14 @@ class Redactor:
         claimed = bytearray(len(text))
         taken = set()
         for match in STAND_IN.finditer(text):
-            if not re.match(r"[0-9A-Za-z]|\.\w", text[match.end() : match.end() + 2], re.ASCII):
+            if not _GOES_ON.match(text, match.end()):
                 claimed[match.start() : match.end()] = b"\1" * len(match[0])
                 taken.add(match[0])
 
         changes = []
         chosen: dict[str, str] = {}
-        for finding, replacement, private in self._candidates(text, original, names):
-            start, end, kind = finding
+        for finding, replacement in self._candidates(text, original, names):
+            start, end, kind, private = finding
             value = text[start:end]
             if claimed.find(1, start, end) >= 0:
                 continue
@@ -92,39 +83,29 @@ class Redactor:
             changes.append((finding, replacement))
         return sorted(changes)
 
-    def _candidates(
-        self, text: str, original: str, names: bool
-    ) -> Iterator[tuple[Finding, str | None, bool]]:
-        """Surest first: a finding, any stand-in of its own, and whether it goes even if it is public."""
+    def _candidates(self, text: str, original: str, names: bool) -> Iterator[tuple[Finding, str | None]]:
+        """Surest first: each finding, with any stand-in of its own."""
         identifiers = list(find_identifiers(text))
         for source, pattern in zip(self._settings.patterns, self._patterns, strict=True):
             for match in (*pattern.finditer(text), *pattern.finditer(original)):
                 start, end = match.span()
                 inside = any(f.start <= start and end <= f.end and f[:2] != (start, end) for f in identifiers)
                 if match[0] and not inside:
-                    yield Finding(start, end, "custom"), custom_stand_in(text[start:end], source), True
-        yield from ((finding, None, False) for finding in identifiers)
-        if not names:
-            return
-        yield from ((finding, None, private) for finding, private in _names_by_rule(text))
+                    yield Finding(start, end, "custom", True), custom_stand_in(text[start:end], source)
+        yield from ((finding, None) for finding in chain(identifiers, self._names(text) if names else ()))
+
+    def _names(self, text: str) -> Iterator[Finding]:
+        if not text.isascii():
+            yield from chinese_names(text)
+        yield from latin_names.introduced_names(text)
         if self._settings.name_model and latin_names.could_hold_name(text):
             from goldlist.logs.redaction.ner import load_tagger
 
             tagger = load_tagger(self._settings.name_model)
-            yield from (
-                (f, None, False) for f in latin_names.tagged_names(text, tagger, self._is_public_name)
-            )
+            yield from latin_names.tagged_names(text, tagger, self._is_public_name)
 
     def _is_public_name(self, name: str) -> bool:
         return bool(STAND_IN.fullmatch(name)) or self._known.holds(name, "name")
-
-
-def _names_by_rule(text: str) -> Iterator[tuple[Finding, bool]]:
-    """Each name, and whether the text gives it as someone's own."""
-    if not text.isascii():
-        yield from chinese_names(text)
-    for finding in latin_names.introduced_names(text):
-        yield finding, "name" in text[max(finding.start - 12, 0) : finding.start].lower()
 
 
 def _ascii_boundaries(pattern: str) -> str:
