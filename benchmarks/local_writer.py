@@ -8,16 +8,19 @@ from pathlib import Path
 import tomlkit
 
 from benchmarks.common import DATA, GOLDLIST, rows, timed, write_rows
+from benchmarks.local_judge_data import half
 from goldlist.corpus import load_corpus
 from goldlist.workspace import Workspace
 
 
-def squad_paragraphs(folder):
-    titles = {row["context"]: row["title"].replace("_", " ") for row in rows("squad2.jsonl")}
+def paragraphs(name, folder):
+    """The half of a public set's articles that is kept for testing."""
+    titles = {row["context"]: row["title"].replace("_", " ") for row in rows(f"{name}.jsonl")}
+    titles = {text: title for text, title in titles.items() if half(title) == "test"}
     documents = [
         {"id": str(n), "title": title, "text": text} for n, (text, title) in enumerate(titles.items())
     ]
-    return write_rows(folder / "squad.jsonl", documents)
+    return write_rows(folder / f"{name}.jsonl", documents)
 
 
 def measure(docs, root, size, seed):
@@ -44,12 +47,13 @@ def measure(docs, root, size, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--docs", default=DATA / "docs_en", help="a folder of documents, or `squad`")
+    parser.add_argument("--docs", default=DATA / "docs_en", help="a folder of documents, `squad2` or `cmrc`")
     parser.add_argument("--size", type=int, default=30)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        docs = squad_paragraphs(Path(folder)) if options.docs == "squad" else Path(options.docs).resolve()
+        public = options.docs in ("squad2", "cmrc")
+        docs = paragraphs(options.docs, Path(folder)) if public else Path(options.docs).resolve()
         measure(docs, Path(folder) / "workspace", options.size, options.seed)
 
 

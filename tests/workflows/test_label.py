@@ -131,3 +131,9 @@ def test_the_local_labeller_needs_no_request(label, llm_server):
     cases = label([logged("How long do refunds take?"), logged("let me talk to a human")], model="local")
     assert [(case.outcome, case.answer) for case in cases] == [("answer", REFUND), ("handoff", None)]
     assert not llm_server.calls
+
+
+def test_an_unsure_local_labeller_leaves_the_answer_to_the_reviewer(label):
+    [case] = label([logged("Is there a fee for refunds?")], model="local")
+    assert (case.labelled, case.evidence, case.provenance.model) == (False, [], "local")
+    assert "is unsure. The nearest text, in refunds.md: " in case.provenance.doubts[0]

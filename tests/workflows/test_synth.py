@@ -386,7 +386,7 @@ def test_drafts_that_were_paid_for_are_checked_and_not_written_again(shop, cli, 
 
 def test_the_local_writer_spends_nothing_on_cells_beyond_it(make_workspace):
     result = make(make_workspace(DOCS), [Cell(difficulty="hard"), Cell("multi_hop"), Cell(language="zh")])
-    assert (result.shortfall, result.rejections) == (3, [])
+    assert (len(result.missing), result.rejections) == (3, [])
     assert "the types multi_hop and for text in zh and for hard questions" in result.notes[0]
 
 
@@ -465,11 +465,23 @@ def test_the_local_writer_gets_the_quota_and_says_what_it_cannot_write(make_work
     assert "needed for the types comparative, inferential, multi_hop, unanswerable" in summary["notes"][-1]
 
 
-def test_the_local_writer_says_that_chinese_needs_a_language_model(make_workspace, cli):
-    make_workspace({"退货.md": "# 退货\n\n签收后七天内可以申请退货。商品必须保持原包装。\n"})
+def test_the_local_writer_says_that_german_needs_a_language_model(make_workspace, cli):
+    make_workspace(
+        {"a.md": "# Rückgabe\n\nSie können die Ware in sieben Tagen mit der Rechnung zurückgeben.\n"}
+    )
     summary = cli("synth", "--size", 2, "--json", status=3)
     assert summary["shortfall"] == 2
-    assert "text in zh" in summary["notes"][0]
+    assert "text in de" in summary["notes"][0]
+
+
+def test_the_local_writer_writes_chinese_from_chinese(make_workspace, cli):
+    workspace = make_workspace(
+        {"退货.md": "# 退款\n\n退款会在10个工作日内退回原支付卡。商品必须保持原包装。\n"}
+    )
+    cli("synth", "--size", 1)
+    [case] = read_pool(workspace)
+    assert (case.question, case.language) == ("退款会在多长时间内退回原支付卡？", "zh")
+    assert case.answer == case.evidence[0].quote == "退款会在10个工作日内退回原支付卡。"
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ from goldlist.local import questions, ranker
 from goldlist.local.content import content, share
 from goldlist.local.reader import Reader
 from goldlist.local.statements import Statement, introduced, joined, statements
-from goldlist.records.case import Turn
 from goldlist.records.document import Passage
 from goldlist.text import language
+from goldlist.text.languages import east_asian
 
 RANKED = 24
 """The most extracts that the cross-encoder scores for one question."""
@@ -49,33 +49,35 @@ class Extract:
 
 def find_answer(question: str, passages: Sequence[str], headings: Sequence[str] = ()) -> Extract | None:
     """The likeliest extract. It answers the question if its confidence is above 0."""
+    ranked = ranked_extracts(question, passages, headings)
+    if ranked and language(question) == "en" and questions.kind(question) == "fact":
+        ranked = _read(question, [e for e in ranked if e.confidence > ranked[0].confidence - 5])
+    weighed = (discounted(question, extract, passages[extract.passage]) for extract in ranked)
+    return max(weighed, key=lambda extract: extract.confidence, default=None)
+
+
+def ranked_extracts(question: str, passages: Sequence[str], headings: Sequence[str]) -> list[Extract]:
+    """The few that the cross-encoder likes best, in its order. `headings` stand above the passages."""
     asked = content(question).distinct
     found = [
         extract
         for number, passage in enumerate(passages)
-        for extract in extracts(passage, number, headings[number] if headings else "")
+        for extract in _extracts(passage, number, headings[number] if headings else "")
     ]
     found = sorted(found, key=lambda extract: -len(asked & content(extract.titled).distinct))[:RANKED]
     if not found or not asked:
-        return None
+        return []
     model = ranker.model_for(question, *(passages[number] for number in {e.passage for e in found}))
     scores = ranker.relevance([(question, extract.titled) for extract in found], model)
     ranked = [replace(extract, confidence=score) for extract, score in zip(found, scores, strict=True)]
-    ranked = sorted(ranked, key=lambda extract: -extract.confidence)[:READ]
-    if language(question) == "en" and questions.kind(question) == "fact":
-        ranked = _read(question, [e for e in ranked if e.confidence > ranked[0].confidence - 5])
-    return max((_discounted(question, e, passages[e.passage]) for e in ranked), key=lambda e: e.confidence)
+    return sorted(ranked, key=lambda extract: -extract.confidence)[:READ]
 
 
-def find_in_passages(
-    question: str, passages: Sequence[Passage], history: Sequence[Turn] = ()
-) -> Extract | None:
-    """`find_answer` for passages of the corpus, which know the heading above them."""
-    headings = [passage.headings[-1] if passage.headings else "" for passage in passages]
-    return find_answer(questions.in_context(question, history), [p.text for p in passages], headings)
+def last_headings(passages: Sequence[Passage]) -> list[str]:
+    return ["".join(passage.headings[-1:]) for passage in passages]
 
 
-def extracts(passage: str, number: int = 0, heading: str = "") -> Iterator[Extract]:
+def _extracts(passage: str, number: int, heading: str) -> Iterator[Extract]:
     """Each sentence or row, with the one that it leans on, and each list, with its introduction."""
     found = statements(passage)
     for place, statement in enumerate(found):
@@ -108,9 +110,11 @@ def _read(question: str, ranked: Sequence[Extract]) -> list[Extract]:
     ]
 
 
-def _discounted(question: str, extract: Extract, passage: str) -> Extract:
+def discounted(question: str, extract: Extract, passage: str) -> Extract:
     """A passage that lacks a name or code in the question, or many of its words, is about something else."""
     said = content(f"{extract.heading}\n{passage}").distinct
     names = content(" ".join(_NAME.findall(question))).distinct
-    penalty = 6 * (1 - share(names, said)) + 4 * (1 - share(content(question).distinct - _ASKING, said))
+    same_script = east_asian(question) == east_asian(passage)
+    asked = content(question).distinct - _ASKING if same_script else frozenset()
+    penalty = 6 * (1 - share(names, said)) + 4 * (1 - share(asked, said))
     return replace(extract, confidence=extract.confidence - penalty)

@@ -7,6 +7,7 @@ from goldlist.local import runtime
 
 MODEL = "google/flan-t5-base"
 PROMPT_TOKENS = 384
+REPLY_TOKENS = 32
 
 
 class _Openings:
@@ -26,7 +27,7 @@ class _Openings:
 class Generator:
     name = MODEL
 
-    def write(self, prompts: Sequence[str], openings: Sequence[str], max_tokens: int = 32) -> list[str]:
+    def write(self, prompts: Sequence[str], openings: Sequence[str]) -> list[str]:
         """The likeliest reply that starts with each opening. Nothing is sampled, so reruns agree."""
         replies = [""] * len(prompts)
         if not prompts:
@@ -38,7 +39,7 @@ class Generator:
             for rows, batch in loaded.batches(encoded, budget=4096):
                 opening = _Openings([forced[row] for row in rows])
                 tokens = loaded.model.generate(
-                    **batch, max_new_tokens=max_tokens, do_sample=False, logits_processor=[opening]
+                    **batch, max_new_tokens=REPLY_TOKENS, do_sample=False, logits_processor=[opening]
                 )
                 texts = loaded.tokenizer.batch_decode(tokens, skip_special_tokens=True)
                 for row, text in zip(rows, texts, strict=True):

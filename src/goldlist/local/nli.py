@@ -17,10 +17,9 @@ Pair = tuple[str, str]
 
 
 class Nli:
-    """With no `name`, English pairs go to an English model and the others to a multilingual one."""
+    """English pairs go to an English model and the others to a multilingual one."""
 
-    def __init__(self, name: str | None = None) -> None:
-        self.name = name
+    def __init__(self) -> None:
         self.known: dict[Pair, NDArray[np.float32]] = {}
 
     def probabilities(self, pairs: Sequence[Pair]) -> NDArray[np.float32]:
@@ -31,7 +30,7 @@ class Nli:
         by_model: dict[str, list[Pair]] = {}
         for pair in dict.fromkeys(pairs):
             if pair not in self.known:
-                name = self.name or (ENGLISH if language(" ".join(pair)) == "en" else MULTILINGUAL)
+                name = ENGLISH if language(" ".join(pair)) == "en" else MULTILINGUAL
                 by_model.setdefault(name, []).append(pair)
         for name, new in by_model.items():
             self.known.update(zip(new, _classify(name, new), strict=True))

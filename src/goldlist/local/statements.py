@@ -21,6 +21,9 @@ _CODE_OR_MARKUP = re.compile(
     r"|</?[a-z]+\d?(?:\s+[\w-]+=[^<>]*)?/?>|\{[ :]*(?:[#.][\w-]|target=)[^{}]*\}"
     r"|\*\*|(?<![\w*])\*(?=[^\s*])|(?<=[^\s*])\*(?![\w*])|[\U0001f300-\U0001faff✨⚡☕\ufe0f\u200d]"
 )
+_COLUMN = r"(?:[^:;.()]|\([^:;()]*\)){1,40}"
+_RECORD = re.compile(rf"{_COLUMN}: [^;]+; {_COLUMN}: ")
+"""A row of a spreadsheet, as the corpus spells it: `Plan: Solo; Price: 6`."""
 _CONTINUES = re.compile(r"[a-z`(]")
 _WRAPPED_WIDTH = 60
 
@@ -44,7 +47,7 @@ def statements(text: str) -> tuple[Statement, ...]:
     header: list[str] = []
     for block, (kind, start, end) in enumerate(_blocks(text)):
         source = text[start:end]
-        if kind == "code":
+        if kind == "code" or (kind == "row" and not source.startswith("|")):
             found.append(Statement(source, start, end, kind, block))
         elif kind == "row":
             cells = [prose(cell) for cell in source.strip("|").split("|")]
@@ -136,4 +139,6 @@ def _kind(line: str, in_code: bool) -> tuple[Kind, int]:
     if marker := _BULLET.match(line):
         return "item", marker.end()
     indent = _QUOTATION.match(line)
-    return "row" if line.lstrip().startswith("|") else "sentence", indent.end() if indent else 0
+    return "row" if line.lstrip().startswith("|") or _RECORD.match(
+        line
+    ) else "sentence", indent.end() if indent else 0

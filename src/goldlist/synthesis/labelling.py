@@ -16,7 +16,7 @@ _OWN_TYPES = ("factual", "unanswerable")
 async def label(
     candidates: Sequence[Candidate], labeller: Labeller, checker: Checker | None, scenarios: Scenarios
 ) -> list[Case]:
-    """Every case, in order. One whose request failed is unchanged, but for a doubt that says so."""
+    """Every case, in order. One that got no draft stays unlabelled, with a doubt that says why."""
     drafts = await labeller.label(candidates)
     cases = [
         _labelled(candidate, draft, labeller.name, scenarios)
@@ -40,10 +40,11 @@ def _labelled(candidate: Candidate, draft: Draft | Fault, model: str, scenarios:
     doubts = case.provenance.doubts = [
         doubt for doubt in case.provenance.doubts if not doubt.startswith(_NO_DRAFT)
     ]
+    if not (isinstance(draft, Fault) and draft.unanswered):
+        case.provenance.model = model  # so that it is not asked again
     if isinstance(draft, Fault):
         doubts.append(_NO_DRAFT + (draft.detail or draft.reason))
         return case
-    case.provenance.model = model
     if draft.outcome == "answer":
         answer, spans = (draft.answer or "").strip(), anchor_quotes(draft.quotes, candidate.passages)
         if isinstance(spans, Fault) or not answer:

@@ -79,7 +79,7 @@ class LlmWriter:
         self._brief = brief
         self._grouped = Grouped(llm, self._request, lambda _: PER_REQUEST, _form)
 
-    def supports(self, type: str, language: str) -> bool:
+    def supports(self, type: str, language: str, source: str) -> bool:
         return type != "tool_use" or bool(self._brief.tools)
 
     def prospect(self, passage: Passage, type: str) -> None:

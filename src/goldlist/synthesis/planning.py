@@ -245,9 +245,7 @@ class Planner:
         return uses < _FEWEST_USES or uses < 2 * len(sentences(passage.text))
 
     def _supports(self, cell: Cell, language: str) -> bool:
-        return all(
-            self._writer.supports(cell.type or "", code) for code in (language, cell.language or language)
-        )
+        return self._writer.supports(cell.type or "", cell.language or language, language)
 
     def _fit(self, passage: Passage, kind: str) -> float:
         if (passage, kind) not in self._fits:

@@ -94,8 +94,8 @@ class Writer(Protocol):
     attempts: int
     """The most assignments that may be spent for each case wanted."""
 
-    def supports(self, type: str, language: str) -> bool:
-        """Whether it can write this type of question in this language."""
+    def supports(self, type: str, language: str, source: str) -> bool:
+        """Whether it can write this type of question in this language, from text in the language `source`."""
 
     def prospect(self, passage: Passage, type: str) -> float | None:
         """From 0 (never assign it) to 1: how likely the passage is to give a question. None if unknown."""

@@ -26,6 +26,9 @@ from goldlist.synthesis.tools import Tool
 if TYPE_CHECKING:
     from goldlist.curation.dedup import CaseIndex
 
+LANE = 10
+"""The attempts that are written and then checked together."""
+
 _FEWEST_ROUNDS = 8
 _MOST_COPIES = 4
 # A cell of one or two cases may borrow attempts, so that bad luck alone does not leave it short.
@@ -63,14 +66,6 @@ class Synthesis:
     unchecked: list[Attempt] = field(default_factory=list)
     """Drafts that were paid for, and not yet checked when the model stopped taking requests."""
 
-    def extend(self, other: "Synthesis") -> None:
-        self.cases += other.cases
-        self.rejections += other.rejections
-
-    @property
-    def shortfall(self) -> int:
-        return len(self.missing)
-
 
 @dataclass
 class Rounds:
@@ -83,7 +78,6 @@ class Rounds:
     taken: set[str]
     """The ids that are in use."""
     tools: Sequence[Tool] = ()
-    lane_size: int = 10
     lanes_at_once: int = 16
 
     async def run(self, wanted: Sequence[Cell], drafted: Sequence[Attempt] = ()) -> Synthesis:
@@ -125,7 +119,7 @@ class Rounds:
         return sorted(attempts, key=lambda attempt: (attempt.draft is None, attempt.assignment.type))
 
     def lanes(self, attempts: Sequence[Attempt]) -> list[Sequence[Attempt]]:
-        return [attempts[at : at + self.lane_size] for at in range(0, len(attempts), self.lane_size)]
+        return [attempts[at : at + LANE] for at in range(0, len(attempts), LANE)]
 
     def _budget(self, cell: Cell, count: int) -> int:
         return self.writer.attempts * (count + _BORROWED_CASES) * _LARGER_SHARE.get(cell.type or "", 1)

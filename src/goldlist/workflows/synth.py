@@ -128,6 +128,6 @@ def writable_types(session: Session) -> list[str]:
     asked = list(session.config.synthesis.shares)
     if session.config.models.writer != LOCAL:
         return asked
-    from goldlist.synthesis.local.writer import LocalWriter
+    from goldlist.synthesis.local.writer import TYPES
 
-    return [type for type in asked if LocalWriter().supports(type, "en")]
+    return [type for type in asked if type in TYPES]

@@ -19,7 +19,7 @@ from goldlist.synthesis.llm_checker import LlmChecker, stand_in
 from goldlist.synthesis.llm_writer import LlmWriter
 from goldlist.synthesis.planning import VOICES, Planner
 from goldlist.synthesis.protocols import Assignment, Checker, Writer
-from goldlist.synthesis.rounds import Attempt, Rounds, Synthesis
+from goldlist.synthesis.rounds import LANE, Attempt, Rounds, Synthesis
 from goldlist.synthesis.scenarios import Scenarios
 from goldlist.synthesis.tools import read_tools
 from goldlist.synthesis.unfinished import Unfinished
@@ -28,7 +28,6 @@ from goldlist.workflows.real_queries import style_examples
 from goldlist.workflows.session import Session
 from goldlist.workspace.pool import purged_ids, read_pool
 
-_LANE = 10
 _NEEDS_A_MODEL = "Set models.writer in goldlist.toml to anthropic:MODEL or openai:MODEL."
 
 
@@ -56,10 +55,10 @@ class Synthesizer:
         result = await rounds.run(possible, drafted)
         if self._local and free:
             await self._fill_in(rounds, result)
+        rule_out(result.cases, session.corpus)
         unused = [attempt for attempt in drafted if not (attempt.case or attempt.fault)]
         if session.gateway.stopped or drafted:
             self.unfinished.save_drafts(self.writer.name, [*result.unchecked, *unused])
-        rule_out(result.cases, session.corpus)
         result.notes += [*session.corpus.notes, *self._limits(cells, free), *self._shortfall(result)]
         result.missing += [cell for cell in cells if not self._can_write(cell)]
         return result
@@ -77,7 +76,7 @@ class Synthesizer:
         if self._local:
             from goldlist.synthesis.local.writer import LocalWriter
 
-            return LocalWriter()
+            return LocalWriter(self._session.corpus.documents)
         return LlmWriter(
             self._session.gateway.model(self._session.config.models.writer),
             self._brief,
@@ -137,7 +136,7 @@ class Synthesizer:
         rounds = Rounds(self.writer, self._checker, self._planner, self.finder, self._scenarios, index, taken)
         if self._local:
             return rounds
-        return replace(rounds, tools=self._brief.tools, lane_size=_LANE, lanes_at_once=self._lanes_at_once())
+        return replace(rounds, tools=self._brief.tools, lanes_at_once=self._lanes_at_once())
 
     def _lanes_at_once(self) -> int:
         """Under a spend cap, no more than it can see through, so that the money buys finished cases."""
@@ -146,7 +145,7 @@ class Synthesizer:
             return sys.maxsize
         if gateway.max_usd is None or not (passages := self._session.corpus.passages):
             return concurrency
-        lane = [Attempt(Cell(), Assignment("factual", (passage,))) for passage in (passages * _LANE)[:_LANE]]
+        lane = [Attempt(Cell(), Assignment("factual", (passage,))) for passage in (passages * LANE)[:LANE]]
         usd = self._cost(lane).usd
         return max(1, min(concurrency, int(gateway.max_usd / (3 * usd)))) if usd else concurrency
 
@@ -190,7 +189,8 @@ class Synthesizer:
         cells = self._typed([replace(cell, type=None) for cell in result.missing], others, {})
         if cells and all(map(self._can_write, cells)):
             more = await rounds.run(cells)
-            result.extend(more)
+            result.cases += more.cases
+            result.rejections += more.rejections
             result.missing = result.missing[len(more.cases) :]
             if more.cases:
                 types = " and ".join(map(str, short))
@@ -205,16 +205,18 @@ class Synthesizer:
         languages = {*(self._settings.languages or self._session.corpus.languages)}
         languages.update(cell.language for cell in cells if cell.language)
         beyond = {
-            "the types {}": [type for type in types if not self.writer.supports(type, "en")],
-            "text in {}": [code for code in sorted(languages) if not self.writer.supports("factual", code)],
+            "the types {}": [type for type in types if not self.writer.supports(type, "en", "en")],
+            "text in {}": [
+                code for code in sorted(languages) if not self._can_write(Cell("factual", language=code))
+            ],
             "{} questions": ["hard"] * any(cell.difficulty == "hard" for cell in cells),
         }
         needs = " and for ".join(form.format(", ".join(names)) for form, names in beyond.items() if names)
         if not (self._local and needs):
             return []
         return [
-            "The local writer writes only factual and operational questions, in English. "
-            f"A language model is needed for {needs}. {_NEEDS_A_MODEL}"
+            "The local writer writes only factual and operational questions, from English or Chinese "
+            f"documents and in their language. A language model is needed for {needs}. {_NEEDS_A_MODEL}"
         ]
 
     def _shortfall(self, result: Synthesis) -> list[str]:

@@ -46,6 +46,23 @@ def test_chinese_is_answered_from_chinese():
     assert label("退款多久能退回？", passages).answer == "退款会在10个工作日内退回原支付卡。"
 
 
+def test_a_question_in_another_language_is_answered_with_a_doubt():
+    draft = asyncio.run(
+        LocalLabeller().label([Candidate(Case(question="退款多久能退回银行卡？", language="zh"), PASSAGES)])
+    )[0]
+    assert draft.answer == "A refund reaches the original card within 10 working days."
+    assert draft.doubts
+
+
+def test_the_sentence_that_answers_wins_over_its_neighbour():
+    text = (
+        "## Where data is stored\n\nCairn stores backups in data centres in Frankfurt, Toronto and "
+        "Singapore. You choose the region when you create the account, and it cannot be changed afterwards."
+    )
+    draft = label("Where is my data stored?", (Passage("a.md", 0, len(text), text),))
+    assert draft.answer.startswith("Cairn stores backups in data centres in Frankfurt")
+
+
 def test_the_checker_answers_for_itself():
     question = "How much does the Team plan cost?"
     cases = [

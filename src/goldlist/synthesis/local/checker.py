@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from goldlist.config.models import LOCAL
 from goldlist.local.content import content, share
-from goldlist.local.extraction import find_in_passages
+from goldlist.local.extraction import find_answer, last_headings
 from goldlist.local.matching import missing_numbers
+from goldlist.local.questions import in_context
 from goldlist.synthesis.protocols import Candidate, Fault
 
 
@@ -20,7 +21,8 @@ def _check(candidate: Candidate) -> Fault | None:
     case = candidate.case
     if case.outcome not in ("answer", "abstain"):
         return None
-    found = find_in_passages(case.question, candidate.passages, case.history)
+    texts = [passage.text for passage in candidate.passages]
+    found = find_answer(in_context(case.question, case.history), texts, last_headings(candidate.passages))
     answered = found if found and found.confidence > 0 else None
     if case.outcome == "abstain":
         return Fault("answerable", answered.text) if answered else None

@@ -34,6 +34,7 @@ _DEFINITE = re.compile(
     r"\bthe ((?:[\w'’`\"./-]+ ){0,3}?[\w'’`\"./-]+)(?= (?:(of|for|that|which|who|in|on|from|between)|is|are"
     r"|was|were|to|and|or|with|as|by|has|have|does|do|will|can|when|if)\b|[?,])"
 )
+_ONE_OF_A_KIND = re.compile(r"(?:default|maximum|minimum|\w+est) \S+ \S")
 _QUESTION_WORDS = range(3, 22)
 
 
@@ -56,7 +57,13 @@ def is_askable(question: str, headings: Sequence[str], source: str = "") -> bool
     topic = content(" ".join(headings)).distinct
     for phrase, qualifier in _DEFINITE.findall(question):
         compound = " " in phrase and f" {' '.join(phrase.split()[:2]).lower()} " in f" {source.lower()} "
-        if not (qualifier or compound or _NAME.search(f"the {phrase}") or content(phrase).distinct <= topic):
+        if not (
+            qualifier
+            or compound
+            or _ONE_OF_A_KIND.match(phrase)
+            or _NAME.search(f"the {phrase}")
+            or content(phrase).distinct <= topic
+        ):
             return False
     asked = content(question).distinct
     return bool(_NAME.search(question) or asked & topic or (source and len(asked) >= 4))

@@ -10,6 +10,7 @@ from goldlist.local.nli import ENTAILMENT, Nli
 from goldlist.local.reader import Reader
 from goldlist.local.statements import Statement
 from goldlist.synthesis.local.filters import is_askable, is_self_contained
+from goldlist.synthesis.local.proposals import Page
 
 _COUNT = r"(?:\d+(?:[,.]\d+)*|two|three|four|five|six|seven|eight|nine|ten|twelve)"
 _UNIT = "second|minute|hour|day|week|month|year"
@@ -59,15 +60,15 @@ class Target:
     headings: tuple[str, ...]
 
 
-def targets(found: Sequence[Statement], headings: Sequence[str]) -> Iterator[Target]:
-    for statement in found:
+def targets(page: Page) -> Iterator[Target]:
+    for statement in page.statements:
         text = statement.text
         usable = statement.kind == "sentence" and text.endswith(".") and len(text.split()) in _SENTENCE_WORDS
         if usable and is_self_contained(text) and not _BORROWS_SUBJECT.search(text):
             outside_brackets = re.sub(r"\([^()]*\)", "", text)
             for pattern, opening in _TARGETS:
                 if match := pattern.search(outside_brackets):
-                    yield Target(statement, match["answer"].strip("`"), opening, tuple(headings))
+                    yield Target(statement, match["answer"].strip("`"), opening, page.headings)
 
 
 def ask_about(wanted: Sequence[Target]) -> list[str | None]:

@@ -1,10 +1,8 @@
 """The little English grammar that the local writer's rules share."""
 
 import re
-from dataclasses import dataclass
 
-from goldlist.local.content import content, share, vocabulary
-from goldlist.local.statements import Statement, joined
+from goldlist.local.content import vocabulary
 
 VERBS = vocabulary(
     """accept access activate add adjust allow apply approve archive assign attach authenticate automate
@@ -23,6 +21,12 @@ VERBS = vocabulary(
 )
 """The verbs that instructions start with."""
 VERB = f"(?:{'|'.join(sorted(VERBS))})"
+DEED = (
+    r"(?!(?:be|have|do|see|know|learn|understand|think|imagine|notice|remember|try|achieve|help|say|not"
+    r"|also|even|still|then|now|just|always|never|either|only|mix|play|work|solve|summari[sz]e|\w+[^pe]ly)\b)"
+    r"[a-z-]{3,}"
+)
+"""After `you can` or `you want to` any word is a verb. These are the ones that name something to get done."""
 
 _FIRST_PERSON = [
     (re.compile(rf"\b(?:{theirs})\b", re.IGNORECASE), mine)
@@ -36,31 +40,6 @@ _FIRST_PERSON = [
         ("your", "my"),
     )
 ]
-
-
-@dataclass(frozen=True)
-class Proposal:
-    type: str
-    question: str
-    answer: tuple[Statement, ...]
-    strength: float = 1.0
-    """From 0 to 1: how often its kind of question is one that a user would ask."""
-    verdict: str = ""
-    """`Yes.` or `No.`, to stand before the answer."""
-
-    def repeats(self, other: "Proposal") -> bool:
-        """Pages repeat each other, with a word more or an abbreviation that duplicate detection respects."""
-        ours, theirs = content(self.question).distinct, content(other.question).distinct
-        shared = len(ours & theirs)
-        if self.type != other.type:
-            return False
-        if ours == theirs or (shared >= 2 and len(ours ^ theirs) == 1):
-            return True
-        said, heard = content(joined(self.answer)).distinct, content(joined(other.answer)).distinct
-        named = any(
-            len(asked & told) >= max(2, len(asked) - 1) for asked, told in ((ours, heard), (theirs, said))
-        )
-        return named and max(share(said, heard), share(heard, said)) >= 0.85
 
 
 def first_person(text: str) -> str:

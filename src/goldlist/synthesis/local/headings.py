@@ -2,43 +2,70 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from goldlist.local.content import content, stem
 from goldlist.local.statements import Statement, introduced, joined
 from goldlist.synthesis.local.filters import is_self_contained, names_a_topic
-from goldlist.synthesis.local.grammar import VERB, VERBS, Proposal, first_person
+from goldlist.synthesis.local.grammar import VERB, VERBS, first_person
+from goldlist.synthesis.local.proposals import Page, Proposal
 
 _BY_STEM = {stem(verb): verb for verb in VERBS}
 _LONGEST_ANSWER = 900
+_NUMBERING = re.compile(r"^(?:(?:Q\d*[:.]|\d+(?:\.\d+)*\.?) |(?:问|Q\d*)：|[\d一二三四五六七八九十]+、)")
+_IMPLIED = re.compile(r"(How long|How often|How|Where|When|Why) ((?:\w+ ){1,4})(is|are) (\w+(?:ed|pt|nt))")
 
 
-def from_headings(found: Sequence[Statement]) -> Iterator[Proposal]:
-    for place, statement in enumerate(found):
+class Section(NamedTuple):
+    title: str
+    answer: tuple[Statement, ...]
+    """Its first paragraph, with the list or code that this leads into."""
+    steps: Sequence[Statement]
+
+
+def sections(page: Page) -> Iterator[Section]:
+    """Each heading or lone question that a whole, short answer follows."""
+    found = page.statements
+    for place, statement in enumerate(found[:-1]):
         alone = sum(other.block == statement.block for other in found) == 1
-        if statement.kind == "heading" or (alone and statement.text.endswith("?")):
-            yield from (new for new in _from_heading(found, place) if names_a_topic(new.question))
+        is_title = statement.kind == "heading" or (alone and statement.text.endswith(("?", "？")))
+        if not is_title or found[place + 1].kind == "heading":
+            continue
+        opening = [other for other in found if other.block == found[place + 1].block]
+        steps = introduced(found, place)[1:] or introduced(found, place + len(opening))[1:]
+        answer = tuple([*opening, *steps] if opening[0].kind == "sentence" else steps)
+        whole = answer and not answer[-1].text.endswith((":", "?", "：", "？"))
+        if whole and answer[-1].end - answer[0].start <= _LONGEST_ANSWER:
+            yield Section(_NUMBERING.sub("", statement.text).strip(), answer, steps)
 
 
-def _from_heading(found: Sequence[Statement], place: int) -> Iterator[Proposal]:
-    title = re.sub(r"^(?:Q:|\d+(?:\.\d+)*\.?) ", "", found[place].text)
-    following = found[place + 1 :]
-    if not following or following[0].kind == "heading":
-        return
-    opening = [statement for statement in following if statement.block == following[0].block]
-    steps = introduced(found, place)[1:] or introduced(found, place + len(opening))[1:]
-    answer = tuple(steps if following[0].kind != "sentence" else [*opening, *steps])
-    if (
-        not answer
-        or answer[-1].end - answer[0].start > _LONGEST_ANSWER
-        or answer[-1].text.endswith((":", "?"))
-    ):
-        return
-    if re.match(r"(?:What|Which|Who|When|Where|Why|How|Can|Do|Does|Is|Are) .*\?$", title):
-        if not is_self_contained(answer[0].text) or len(content(joined(answer)).words) < 4:
-            return
-        yield Proposal("operational" if re.match("How (?:do|can) ", title) else "factual", title, answer)
-    elif (goal := _goal(title)) and sum(map(_is_instruction, steps)) >= max(2, len(steps) / 2):
-        yield Proposal("operational", f"How do I {first_person(goal)}?", answer)
+def from_headings(page: Page) -> Iterator[Proposal]:
+    for section in sections(page):
+        if (proposal := _asked(section) or _procedure(section)) and names_a_topic(proposal.question):
+            yield proposal
+
+
+def _asked(section: Section) -> Proposal | None:
+    question, answer = section.title, section.answer
+    if implied := _IMPLIED.fullmatch(question):
+        question = implied.expand(r"\1 \3 \2\4?")
+    if not re.match(r"(?:What|Which|Who|When|Where|Why|How|Can|Do|Does|Is|Are|Will|Should) .*\?$", question):
+        return None
+    if not is_self_contained(answer[0].text) or len(content(joined(answer)).words) < 4:
+        return None
+    return Proposal("operational" if re.match("How (?:do|can) ", question) else "factual", question, answer)
+
+
+def _procedure(section: Section) -> Proposal | None:
+    """A heading that names a task, above two or more instructions, or one with its command."""
+    steps, first = section.steps, section.answer[0]
+    listed = sum(map(_is_instruction, steps)) >= max(2, len(steps) / 2)
+    typed = steps and steps[0].kind == "code" and _is_instruction(first) and is_self_contained(first.text)
+    if (listed or typed) and (goal := _goal(section.title)):
+        return Proposal(
+            "operational", f"How do I {first_person(goal)}?", section.answer, 1 if listed else 0.8
+        )
+    return None
 
 
 def _goal(title: str) -> str | None:

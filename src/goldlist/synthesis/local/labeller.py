@@ -7,11 +7,14 @@ from goldlist import progress
 from goldlist.config.models import LOCAL
 from goldlist.local import questions
 from goldlist.local.content import content
-from goldlist.local.extraction import find_in_passages
+from goldlist.synthesis.local.quoting import best_quote
 from goldlist.synthesis.protocols import Candidate, Draft, Fault, Quote
 
-SURE = 2.0
-"""Below these log-odds, either way, a draft carries a doubt."""
+# Log-odds, chosen on the `fit` half of benchmarks/local_labeller.py.
+_SURE = 5
+_LIKELY = 2
+_ABSENT = -4
+"""Between this and `_LIKELY` a draft would be wrong about as often as right, so there is none."""
 
 _WANTS_A_PERSON = re.compile(
     r"""\b(?:talk|speak|chat|connect\s+me|transfer\s+me|put\s+me\s+through)\s+(?:to|with)\s+(?:\w+\s+){0,2}
@@ -56,31 +59,35 @@ class LocalLabeller:
         return drafts
 
 
-def _label(candidate: Candidate) -> Draft:
+def _label(candidate: Candidate) -> Draft | Fault:
     case, question = candidate.case, candidate.case.question
     if _WANTS_A_PERSON.search(question):
         return Draft(question, outcome="handoff", doubts=_BY_WORDING)
     if _OWN_ACCOUNT.search(question):
         return Draft(question, outcome="lookup", doubts=_BY_WORDING)
-    topic = content(questions.in_context(question, case.history)).distinct - _VAGUE
-    if not topic:
+    asked = questions.in_context(question, case.history)
+    if not content(asked).distinct - _VAGUE:
         return Draft(question, outcome="clarify", doubts=_BY_WORDING)
-    found = find_in_passages(question, candidate.passages, case.history)
-    if not found or found.confidence <= 0:
-        near = f" The nearest text is: {found.text}" if found and found.confidence > -2 * SURE else ""
-        doubt = f"A small local model found no answer, and it misses some.{near}"
+    found = best_quote(asked, candidate.passages)
+    if not found or found.confidence < _ABSENT:
+        doubt = "A small local model found no answer. It misses those that are in quite other words."
         return Draft(question, outcome="abstain", type="unanswerable", doubts=(doubt,))
-    doubts = (
-        ["A small local model is unsure that this answers the question."] if found.confidence < SURE else []
-    )
+    passage, sure = candidate.passages[found.passage], found.confidence >= _SURE
+    if found.confidence < _LIKELY:
+        return Fault(
+            "unsure", f"a small local model is unsure. The nearest text, in {passage.doc}: {found.text}"
+        )
+    doubts = [] if sure else ["A small local model is unsure that this answers the question."]
+    if sure and {case.language, passage.language} != {"en"}:
+        doubts.append("Outside English, a small local model checks only that the quote is on the topic.")
     if questions.is_compound(question):
         doubts.append("The question has two parts, and the draft may answer only one.")
     is_procedure = re.search(r"\bhow\s+(?:do|can|should|to)\b|如何|怎[么样]", question, re.IGNORECASE)
     return Draft(
         question,
         found.text,
-        (Quote(candidate.passages[found.passage].text[found.span], found.passage),),
+        (Quote(passage.text[found.span], found.passage),),
         type="operational" if is_procedure else "factual",
-        difficulty="easy" if found.confidence >= SURE else "medium",
+        difficulty="easy" if sure else "medium",
         doubts=tuple(doubts),
     )

@@ -5,24 +5,28 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from goldlist.local.content import content
-from goldlist.local.statements import Statement, introduced
+from goldlist.local.statements import Statement, introduced, joined
 from goldlist.synthesis.local.filters import is_askable, is_self_contained
-from goldlist.synthesis.local.grammar import VERB, Proposal, first_person
+from goldlist.synthesis.local.grammar import DEED, VERB, first_person
+from goldlist.synthesis.local.proposals import Page, Proposal
 
-_CAN = r"[Yy]ou (?:can|could|should|must|(?:will |would )?(?:need|have) to)(?: simply| just| easily| now)?"
+_ADVERB = r"(?: also| simply| just| easily| now| optionally| first)?"
+_CAN = rf"[Yy]ou (?:can|could|should|must|(?:will |would )?(?:need|have) to){_ADVERB}"
 _ASIDE = r"(?: \([^()]*\))?"
-_GOAL = rf"(?P<goal>{VERB} [^,;:()]+?)(?: easily)?{_ASIDE}"
-_MEANS = rf"(?P<means>(?:{_CAN} |just |simply )?{VERB} .+)"
+_GOAL = rf"(?P<goal>{DEED} (?:`[^`]+`|[^,;:()`])+?)(?: easily)?{_ASIDE}"
+_MEANS = rf"(?P<means>(?:{_CAN} |you |just |simply |first )?{VERB} .+)"
 _BY = r"(?:by (?=\w+ing )|using |via |with (?=(?:the |an? )?(?:\w+ )?`))"
 _ACTION = "(?i:use|run|pass|set|click|select|press|tap|call)"
+_END = r"(?:[.:]|, (?:like|such as|for example|e\.g\.) .+)"
 _HOW_TO = [
     re.compile(pattern)
     for pattern in (
-        rf"(?:In order to|To) {_GOAL}, {_MEANS}",
-        rf"(?:If|When) you (?:want|need|wish|would like) to {_GOAL}, (?:then )?{_MEANS}",
-        rf"(?:{_CAN} )?{_ACTION} (?!to )(?P<means>[^,;:]+?)(?<!order)(?: in order)? to {_GOAL}[.:]",
-        rf"You (?:can|could)(?: simply| just| easily)? (?!use |set `|access ){_GOAL},? {_BY}(?P<means>.+)",
-        rf"(?P<means>[^,;:]+?) (?:lets you|allows you to|enables you to|can be used to) {_GOAL}[.:]",
+        rf"(?:In order to|To) {_GOAL}(?:,|(?= you (?:can|use|need))) {_MEANS}",
+        rf"(?:If|When) you (?:want|need|wish|would like) to {_GOAL}(?:,|(?= you can)) (?:then )?{_MEANS}",
+        rf"(?:{_CAN} )?{_ACTION} (?!to )(?P<means>[^,;:]+?)(?<!order)(?: in order)? "
+        rf"to (?={VERB} ){_GOAL}{_END}",
+        rf"You (?:can|could){_ADVERB} (?!use |set `|access ){_GOAL},? {_BY}(?P<means>.+)",
+        rf"(?P<means>[^,;:]+?) (?:lets you|allows you to|enables you to|can be used to) {_GOAL}{_END}",
     )
 ]
 
@@ -56,7 +60,6 @@ class _Shape:
     strength: float = 1.0
     verdict: str = ""
     opens_section: bool = False
-    """Only a section's opening says what its subject is. Later sentences make remarks about it."""
 
 
 _FACTS = [
@@ -81,6 +84,18 @@ _FACTS = [
         rf"{_CODE_TERM} (?:will {VERB}|{VERB}e?s|takes|allows) .+",
         "What does {subject} do?",
         opens_section=True,
+    ),
+    _Shape(
+        r"The (?P<rest>(?:default|maximum|minimum|largest|smallest|shortest|longest) "
+        r"(?:(?! if | when )[^,;:()])+?) (?P<verb>is|are) (?=[`$€£\d\"A-Z]).+",
+        "What {verb} the {rest}?",
+        0.9,
+    ),
+    _Shape(
+        r"By default, (?P<rest>[^,;:()]+?) (?P<verb>is|are) "
+        r"(?P<done>served|stored|saved|kept|written|installed|located) (?:at|in|to|under) .+",
+        "Where {verb} {rest} {done} by default?",
+        0.9,
     ),
     _Shape(rf"Only (?:the |an? )?[^,]+? can (?P<rest>{VERB} [^,;:()]+)\.", "Who can {rest}?"),
     _Shape(
@@ -107,43 +122,61 @@ _UNNAMED_COMMAND = re.compile(
     r"^What happens .*(?:`[-<#]|\b(?:flag|option|argument|provided|given|resulting)\b)"
 )
 _OFF_TITLE = 0.7
-"""A question without a word of its document's title often leaves out what the page takes for granted."""
 
 
-def from_sentences(found: Sequence[Statement], headings: Sequence[str]) -> Iterator[Proposal]:
-    """`headings` starts with the document's title."""
-    title = content(" ".join(headings[:1])).distinct
-    section = 0
-    for place, statement in enumerate(found):
-        if statement.kind == "heading":
-            section = place + 1
-        text, answer = statement.text, tuple(introduced(found, place))
-        complete = text.endswith(".") or len(answer) > 1 or re.search(r"`\S*:$", text)
-        if (
-            statement.kind != "sentence"
-            or not complete
-            or _POINTS_ELSEWHERE.search(text)
-            or not is_self_contained(text)
-        ):
+def from_sentences(page: Page) -> Iterator[Proposal]:
+    for place, statement in enumerate(page.statements):
+        if statement.kind != "sentence":
             continue
-        opens_section = statement.block <= found[section].block + 1
-        proposal = _instruction(answer) or _fact(answer, headings, opens_section)
-        if (
-            proposal
-            and is_askable(proposal.question, headings)
-            and not _UNNAMED_COMMAND.search(proposal.question)
-        ):
-            on_title = title & content(proposal.question).distinct
-            yield proposal if on_title else replace(proposal, strength=proposal.strength * _OFF_TITLE)
+        text, answer = statement.text, tuple(introduced(page.statements, place))
+        if page.command and re.match(rf"This command (?:will {VERB}|{VERB}e?s|is used) .*\.$", text):
+            if page.opens_section(place) and is_self_contained(text.removeprefix("This ").capitalize()):
+                yield Proposal("factual", f"What does {page.command} do?", answer)
+            continue
+        complete = text.endswith(".") or len(answer) > 1 or re.search(r"`\S*:$", text)
+        if not complete or _POINTS_ELSEWHERE.search(text) or not is_self_contained(text):
+            continue
+        proposal = _instruction(answer) or _fact(answer, page.headings, page.opens_section(place))
+        if proposal and is_askable(proposal.question, page.headings):
+            yield from _placed(proposal, page)
+        yield from _abbreviations(statement)
+
+
+def _placed(proposal: Proposal, page: Page) -> Iterator[Proposal]:
+    """A question without a word of its document's title often leaves out what the page takes for granted."""
+    question = proposal.question
+    title, asked = content("".join(page.headings[:1])).distinct, content(question).distinct
+    if page.command and not title <= asked and not re.search(r"`\w+ \w", question):
+        yield replace(proposal, question=f"With {page.command}, {question[0].lower()}{question[1:]}")
+    elif _UNNAMED_COMMAND.search(question):
+        return
+    elif title & asked:
+        yield proposal
+    elif proposal.type == "factual" or len(asked) > 2:
+        yield replace(proposal, strength=proposal.strength * _OFF_TITLE)
+
+
+def _abbreviations(statement: Statement) -> Iterator[Proposal]:
+    for match in re.finditer(r" \(([A-Z]{3,6})\)", statement.text):
+        before = list(re.finditer(r"[A-Za-z]+", statement.text[: match.start()]))[-len(match[1]) :]
+        if "".join(word.group()[0] for word in before).upper() == match[1]:
+            spelled = statement.text[before[0].start() : match.start()]
+            yield Proposal("factual", f"What does {match[1]} stand for?", (statement,), 0.45, spelled)
 
 
 def _instruction(answer: tuple[Statement, ...]) -> Proposal | None:
     text = answer[0].text
     if _VAGUE.search(text) or not (match := next(filter(None, (p.fullmatch(text) for p in _HOW_TO)), None)):
         return None
-    new = content(match["means"]).distinct - content(f"{match['goal']} use need").distinct
-    if len(new) >= 2 or (new and re.search(_NAME, match["means"])) or len(answer) > 1:
-        return Proposal("operational", f"How do I {first_person(match['goal'])}?", answer)
+    goal, means = first_person(match["goal"]), match["means"]
+    if means.startswith("first install "):
+        return Proposal("operational", f"What do I need to install to {goal}?", answer)
+    # A second way to do something is no answer to a question in general terms.
+    if " also " in text[: match.start("goal")] and len(content(goal).distinct) < 3:
+        return None
+    new = content(means).distinct - content(f"{goal} use need").distinct
+    if len(new) >= 2 or (new and re.search(_NAME, means)) or len(answer) > 1:
+        return Proposal("operational", f"How do I {goal}?", answer)
     return None
 
 
@@ -153,16 +186,20 @@ def _fact(answer: tuple[Statement, ...], headings: Sequence[str], opens_section:
             shape.opens_section and not opens_section
         ):
             continue
-        subject, verb, rest = (match.groupdict().get(name, "") for name in ("subject", "verb", "rest"))
+        parts = match.groupdict()
+        subject, verb, rest = (parts.get(name, "") for name in ("subject", "verb", "rest"))
         rest = first_person(rest)
         fewest_words = 3 if shape.verdict or rest.startswith("I ") else 2
         if _is_topic(subject, headings) if subject else len(content(rest).distinct) >= fewest_words:
             subject = re.sub(r"^(?:An?|The|Error)\b", lambda word: word.group().lower(), subject)
-            question = shape.template.format(subject=subject, verb=verb.lower(), rest=rest)
+            question = shape.template.format_map(
+                parts | {"subject": subject, "verb": verb.lower(), "rest": rest}
+            )
+            reply = f"{shape.verdict} {joined(answer)}".strip()
             return (
                 None
                 if _VAGUE.search(question)
-                else Proposal("factual", question, answer, shape.strength, shape.verdict)
+                else Proposal("factual", question, answer, shape.strength, reply)
             )
     return None
 

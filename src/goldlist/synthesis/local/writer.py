@@ -1,19 +1,22 @@
-"""The keyless writer: English factual and how-to questions, each answered by the passage's own words."""
+"""The keyless writer: factual and how-to questions, each answered by the passage's own words."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from goldlist.config.models import LOCAL
 from goldlist.local.content import content
-from goldlist.local.statements import joined, statements
-from goldlist.records.document import Passage
+from goldlist.local.statements import statements
+from goldlist.records.document import Document, Passage
+from goldlist.synthesis.local.chinese import from_chinese
 from goldlist.synthesis.local.generation import Target, ask_about, targets
-from goldlist.synthesis.local.grammar import Proposal
 from goldlist.synthesis.local.headings import from_headings
 from goldlist.synthesis.local.patterns import from_sentences
+from goldlist.synthesis.local.proposals import Page, Proposal
+from goldlist.synthesis.local.tables import from_options, from_tables
 from goldlist.synthesis.protocols import Assignment, Draft, Fault, Quote
 
 TYPES = ("factual", "operational")
+LANGUAGES = ("en", "zh")
 MODEL_STRENGTH = 0.6
 """The model's questions rank below those of the better rules, and above the yes-or-no ones."""
 TARGETS_TRIED = 3
@@ -24,16 +27,18 @@ class LocalWriter:
     name = LOCAL
     attempts = 12
 
-    def __init__(self) -> None:
+    def __init__(self, documents: Mapping[str, Document]) -> None:
+        self._documents = documents
         self._tried: set[Target] = set()
         self._written: list[Proposal] = []
 
-    def supports(self, type: str, language: str) -> bool:
-        return type in TYPES and language == "en"
+    def supports(self, type: str, language: str, source: str) -> bool:
+        return type in TYPES and language == source and language in LANGUAGES
 
     def prospect(self, passage: Passage, type: str) -> float:
-        by_model = MODEL_STRENGTH if type == "factual" and _targets(passage) else 0.0
-        return max([by_model, *(proposal.strength for proposal in _by_rule(passage, type))])
+        page = self._page(passage)
+        by_model = MODEL_STRENGTH if type == "factual" and any(_targets(page)) else 0.0
+        return max([by_model, *(new.strength for new in _by_rule(page) if new.type == type)])
 
     async def write(self, assignments: Sequence[Assignment]) -> list[Draft | Fault]:
         chosen = [self._next_by_rule(assignment) for assignment in assignments]
@@ -52,8 +57,9 @@ class LocalWriter:
         ]
 
     def _next_by_rule(self, assignment: Assignment) -> Proposal | None:
-        for proposal in _by_rule(assignment.passages[0], assignment.type):
-            if proposal.question not in assignment.asked and not any(map(proposal.repeats, self._written)):
+        for proposal in _by_rule(self._page(assignment.passages[0])):
+            wanted = proposal.type == assignment.type and proposal.question not in assignment.asked
+            if wanted and not any(map(proposal.repeats, self._written)):
                 self._written.append(proposal)
                 return proposal
         return None
@@ -65,32 +71,36 @@ class LocalWriter:
         asked = [content(question).distinct for question in assignment.asked]
         fresh = [
             target
-            for target in _targets(assignment.passages[0])
+            for target in _targets(self._page(assignment.passages[0]))
             if target not in self._tried
             and all(len(words - content(target.sentence.text).distinct) > 1 for words in asked)
         ]
         self._tried.update(fresh[:TARGETS_TRIED])
         return fresh[:TARGETS_TRIED]
 
+    def _page(self, passage: Passage) -> Page:
+        found, title = statements(passage.text), self._documents[passage.doc].title
+        above = [title, *passage.headings] if title and title not in passage.headings else passage.headings
+        return Page(found, (*above, *(s.text for s in found if s.kind == "heading")), passage.language)
 
-def _headings(passage: Passage) -> list[str]:
-    return [*passage.headings, *(s.text for s in statements(passage.text) if s.kind == "heading")]
 
-
-def _by_rule(passage: Passage, type: str) -> list[Proposal]:
+@lru_cache(maxsize=2048)
+def _by_rule(page: Page) -> list[Proposal]:
     """The strongest first."""
-    found = statements(passage.text)
-    every = [*from_headings(found), *from_sentences(found, _headings(passage))]
-    return sorted((new for new in every if new.type == type), key=lambda new: -new.strength)
+    rules = [from_chinese] if page.language == "zh" else [from_headings, from_sentences, from_options]
+    return sorted(
+        (new for rule in [*rules, from_tables] for new in rule(page)), key=lambda new: -new.strength
+    )
 
 
-def _targets(passage: Passage) -> list[Target]:
-    return list(targets(statements(passage.text), _headings(passage)))
+def _targets(page: Page) -> list[Target]:
+    """The model writes only English."""
+    return list(targets(page)) if page.language == "en" else []
 
 
 def _draft(proposal: Proposal, passage: Passage) -> Draft:
-    quote = Quote(passage.text[proposal.answer[0].start : proposal.answer[-1].end])
-    answer = re.sub(":$", ".", f"{proposal.verdict} {joined(proposal.answer)}".strip())
+    evidence = proposal.evidence
+    quote = Quote(passage.text[evidence[0].start : evidence[-1].end])
     return Draft(
-        proposal.question, answer, (quote,), difficulty="medium" if len(proposal.answer) > 1 else "easy"
+        proposal.question, proposal.answer, (quote,), difficulty="medium" if evidence[1:] else "easy"
     )
