@@ -3,7 +3,6 @@
 from benchmarks import dedup_accuracy, dedup_speed
 from benchmarks import embedding as embedding_speed
 from benchmarks.peers_table import Line, faster
-from goldlist.embedding import ENGLISH, MULTILINGUAL
 
 _PAIR_SETS = {"qqp": "QQP", "paws": "PAWS", "lcqmc": "LCQMC"}
 
@@ -28,14 +27,14 @@ def pairs(_):
 
 
 def embedding(_):
-    for name in embedding_speed.MODELS:
+    for name, target in embedding_speed.TARGETS.items():
         ours, theirs, cosines = embedding_speed.measure(name)
-        ratio, target = ours.per_second / theirs.per_second, 5 if name in (ENGLISH, MULTILINGUAL) else 2
+        ratio = ours.per_second / theirs.per_second
         yield Line(
             f"Embedding, {name.rpartition('/')[2]}",
             f"{ours.per_second:,.0f} texts/s",
             f"sentence-transformers, {theirs.per_second:,.0f} texts/s",
-            f"{ratio:.2f}x, mean cosine {cosines.mean():.3f}",
+            f"{ratio:.2f}x, least cosine {cosines.min():.3f}",
             f"{target}x, 0.99",
-            ratio >= target and cosines.mean() >= 0.99,
+            ratio >= target and cosines.min() >= 0.99,
         )

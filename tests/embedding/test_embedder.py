@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 
-from goldlist.embedding import ENGLISH, MULTILINGUAL, bert, embedder, load_embedder
+from goldlist.embedding import ENGLISH, MULTILINGUAL, bert, embedder, graph, load_embedder
 from goldlist.embedding.files import ModelFiles
 from goldlist.errors import InputError
 
@@ -92,3 +92,23 @@ def test_a_model_in_a_folder_agrees_with_sentence_transformers(tmp_path, pooling
     expected = model.encode(TEXTS[:3], normalize_embeddings=True)
     assert bert.can_run(ModelFiles(str(tmp_path))) is fast
     assert (load_embedder(str(tmp_path), []).encode(TEXTS[:3]) * expected).sum(axis=1).min() > 0.99
+
+
+@pytest.mark.parametrize("model", ["all-mpnet-base-v2", "all-distilroberta-v1"])
+def test_other_families_agree_with_sentence_transformers(model):
+    from sentence_transformers import SentenceTransformer
+
+    name = f"sentence-transformers/{model}"
+    texts = [*TEXTS[:3], "The parcel left on Monday, and the refund follows within 14 days. " * 3]
+    expected = SentenceTransformer(name, device="cpu").encode(texts, normalize_embeddings=True)
+    assert bert.can_run(ModelFiles(name)) is ("mpnet" in name)
+    assert (load_embedder(name, []).encode(texts) * expected).sum(axis=1).min() > 0.99
+
+
+def test_mpnet_distances_are_those_of_transformers():
+    import torch
+    from transformers.models.mpnet.modeling_mpnet import MPNetEncoder
+
+    places = torch.arange(512)
+    expected = MPNetEncoder.relative_position_bucket(places - places[:, None])
+    assert np.array_equal(graph._distance_buckets(512), expected)

@@ -122,7 +122,7 @@ def test_bad_input_writes_nothing(cli, tmp_path, options, message):
 
 def test_a_workspace_s_settings_apply_and_options_override_them(make_workspace, dedup):
     make_workspace(dedup={"thorough_up_to": 0})
-    rows = ["How do I change my email address?", "How can I update my email address?"]
+    rows = ["How do I change my email address?", "How can I modify my email address?"]
     quick = dedup(rows)
     assert (quick["kept"], "--thorough" in quick["notes"][0]) == (2, True)
     assert dedup(rows, "--thorough")["kept"] == 1

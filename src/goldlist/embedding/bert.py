@@ -16,12 +16,13 @@ _BATCH_TOKENS = 256  # keeps a batch's activations in the processor's cache
 
 
 def can_run(files: ModelFiles) -> bool:
-    """Whether the model is a plain BERT encoder, followed by mean or first-token pooling and no more."""
+    """Whether the model is a plain BERT or MPNet, with only mean or first-token pooling."""
     modules = [module["type"].rpartition(".")[2] for module in files.settings("modules.json")]
     config = files.settings("config.json")
     return (
         modules in (["Transformer", "Pooling"], ["Transformer", "Pooling", "Normalize"])
-        and (config.get("model_type"), config.get("hidden_act")) == ("bert", "gelu")
+        and config.get("model_type") in ("bert", "mpnet")  # in 8 bits, RoBERTa gets some texts wrong
+        and config.get("hidden_act") == "gelu"
         and config.get("position_embedding_type", "absolute") == "absolute"
         and config.get("dtype", config.get("torch_dtype")) != "bfloat16"
         and _pooling(files) in (["mean"], ["cls"])
@@ -52,8 +53,7 @@ class BertEncoder:
         """With `layers`, the vector is the mean of the states after that many."""
         self._vocabulary = load_vocabulary(files.name)
         self._mean = bool(layers) or _pooling(files) == ["mean"]
-        config = files.settings("config.json") | ({"num_hidden_layers": layers} if layers else {})
-        self._session = bert_session(files.path("model.safetensors"), self._vocabulary.weights, config)
+        self._session = bert_session(self._vocabulary.weights, layers)
 
     def __call__(self, texts: list[str]) -> NDArray[np.float32]:
         return self.run(self._vocabulary.model_input(texts))

@@ -84,7 +84,8 @@ def embed(name: str, texts: Sequence[str]) -> Vectors:
 
 def unit(vectors: Vectors) -> Vectors:
     """The rows, scaled to length 1."""
-    scaled: Vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    scaled: Vectors = vectors / lengths.clip(min=1e-12)[:, None]
     return scaled
 
 

@@ -30,7 +30,8 @@ class GeneralEncoder:
             raise files.unavailable(error) from error
 
     def __call__(self, texts: list[str]) -> NDArray[np.float32]:
-        return np.asarray(self._model.encode(texts, batch_size=128, show_progress_bar=False), np.float32)
+        size = 32 if runtime.device() == "cpu" else 128  # a CPU pays for the padding of a larger batch
+        return np.asarray(self._model.encode(texts, batch_size=size, show_progress_bar=False), np.float32)
 
 
 def _load(files: ModelFiles) -> Any:

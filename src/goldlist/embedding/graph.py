@@ -10,65 +10,98 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from goldlist.embedding.vocabulary import Weights
+from goldlist.embedding.weights import POSITIONS, Weights
 
 _RUNTIME = "com.microsoft"
 _LAST = np.array([-1])
+_TYPES = "embeddings.token_type_embeddings"
+_DISTANCES = "encoder.relative_attention_bias"
 
 # Two products of a byte and a weight must fit in 16 bits on processors without VNNI instructions.
 _WEIGHT_LEVELS = 64
 
 
-def bert_graph(weights: Weights, config: dict[str, Any]) -> bytes:
+def bert_graph(weights: Weights, layers: int) -> bytes:
     """A model from `tokens` (texts × length × width: rows of the token table) to the last hidden states."""
-    graph = _Graph(weights, config)
+    graph = _Graph(weights)
     states = graph.start("tokens")
-    for layer in range(config["num_hidden_layers"]):
+    for layer in range(layers):
         states = graph.layer(states, f"encoder.layer.{layer}")
     ends = [[helper.make_tensor_value_info(name, TensorProto.FLOAT, None)] for name in ("tokens", states)]
     body = helper.make_graph(graph.nodes, "bert", ends[0], ends[1], graph.constants)
-    operators = [helper.make_opsetid("", 20), helper.make_opsetid(_RUNTIME, 1)]
-    return bytes(helper.make_model(body, opset_imports=operators, ir_version=9).SerializeToString())
+    operators = [helper.make_opsetid("", 23), helper.make_opsetid(_RUNTIME, 1)]
+    return bytes(helper.make_model(body, opset_imports=operators, ir_version=11).SerializeToString())
+
+
+def _distance_buckets(length: int) -> NDArray[np.int32]:
+    """MPNet's class for each pair of positions: 16 each way, exact below 8 and widening up to 128."""
+    offset = np.arange(length) - np.arange(length)[:, None]
+    firsts = [*range(1, 8), *(8 * 2 ** (np.arange(8) / 2))]
+    return np.asarray(np.digitize(np.abs(offset), firsts) + 16 * (offset > 0), np.int32)
 
 
 class _Rounded(NamedTuple):
-    """Values as bytes: each is `(level - zero) * step * largest`, with one `largest` for each token."""
+    """Values as bytes: each is `(level - zero) * step`, with one `step` for each token."""
 
     levels: str
-    step: np.float32
-    zero: int
-    largest: str
+    zero: np.uint8
+    step: str
 
 
 class _Graph:
-    def __init__(self, weights: Weights, config: dict[str, Any]) -> None:
+    def __init__(self, weights: Weights) -> None:
         self.nodes: list[NodeProto] = []
         self.constants: list[TensorProto] = []
         self._weights = weights
-        self._heads = config["num_attention_heads"]
-        self._epsilon = config.get("layer_norm_eps", 1e-12)
+        self._heads = weights.config["num_attention_heads"]
+        self._widths = weights["encoder.layer.0.output.dense.weight"].shape
+        self._attention_bias: list[str] = []
+        self._epsilon = weights.config.get("layer_norm_eps", 1e-12)
 
     def start(self, tokens: str) -> str:
-        table = self._get("embeddings.position_embeddings") + self._get("embeddings.token_type_embeddings")[0]
+        table = self._weights[POSITIONS].astype(np.float32)
+        if f"{_TYPES}.weight" in self._weights:
+            table += self._get(_TYPES)[0]
         length = self._node("Shape", tokens, start=1, end=2)
         positions = self._node("Slice", table, np.array([0]), length)
+        if f"{_DISTANCES}.weight" in self._weights:
+            square = self._node("Concat", length, length, axis=0)
+            buckets = self._node("Slice", _distance_buckets(len(table)), np.array([0, 0]), square)
+            self._attention_bias = [self._node("Gather", self._get(_DISTANCES).T, buckets, axis=1)]
         return self._normalise(self._node("Add", tokens, positions), "embeddings")
 
     def layer(self, states: str, name: str) -> str:
-        parts = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
-        rounded = self._round(states)
-        projected = [self._product(rounded, part) for part in parts]
-        bias = np.concatenate([self._get(part, "bias") for part in parts])
-        attended = self._node("MultiHeadAttention", *projected, bias, domain=_RUNTIME, num_heads=self._heads)
-        states = self._output(self._round(attended), states, f"{name}.attention.output")
-        wide = self._product(self._round(states), f"{name}.intermediate.dense")
+        states = self._attend(states, f"{name}.attention")
+        [wide] = self._project(states, f"{name}.intermediate.dense")
         wide = self._node("BiasGelu", wide, self._get(f"{name}.intermediate.dense", "bias"), domain=_RUNTIME)
         return self._output(self._round(wide, after_gelu=True), states, f"{name}.output")
 
-    def _output(self, values: _Rounded, skipped: str, name: str) -> str:
+    def _attend(self, states: str, name: str) -> str:
+        """The keys' bias cancels in the softmax. The values' passes through it, to join the output's."""
+        query, key, value = self._project(
+            states, *(f"{name}.self.{part}" for part in ("query", "key", "value"))
+        )
+        query = self._node("Add", query, self._get(f"{name}.self.query", "bias"))
+        heads = {"q_num_heads": self._heads, "kv_num_heads": self._heads}
+        attended = self._node("Attention", query, key, value, *self._attention_bias, **heads)
+        shift = self._get(f"{name}.output.dense") @ self._get(f"{name}.self.value", "bias")
+        return self._output(self._round(attended), states, f"{name}.output", shift)
+
+    def _project(self, states: str, *names: str) -> list[str]:
+        """The products of the states with several matrices.
+
+        A few components of the states are huge, and would leave the rest few levels. The last matrix has
+        small weights for them, so scaling each by the root of its column's length evens out both sides.
+        """
+        weights = [self._get(name) for name in names]
+        balance = np.sqrt(np.linalg.norm(weights[-1], axis=0)).clip(min=1e-6)
+        rounded = self._round(self._node("Mul", states, balance))
+        return [self._product(rounded, weight / balance) for weight in weights]
+
+    def _output(self, values: _Rounded, skipped: str, name: str, shift: NDArray[np.float32] | int = 0) -> str:
         """A dense layer, added to its block's input and normalised."""
-        product = self._product(values, f"{name}.dense")
-        shifted = self._node("Add", product, self._get(f"{name}.dense", "bias"))
+        product = self._product(values, self._get(f"{name}.dense"))
+        shifted = self._node("Add", product, self._get(f"{name}.dense", "bias") + shift)
         return self._normalise(self._node("Add", shifted, skipped), name)
 
     def _normalise(self, values: str, name: str) -> str:
@@ -81,16 +114,17 @@ class _Graph:
             zero, largest = 16, self._node("Max", self._node("ReduceMax", values, _LAST), np.float32(2.6))
         else:
             zero, largest = 128, self._node("ReduceMax", self._node("Abs", values), _LAST)
-        step = np.float32(1 / (255 - zero))
-        scaled = self._node("Mul", values, self._node("Reciprocal", largest))
-        return _Rounded(self._node("QuantizeLinear", scaled, step, np.uint8(zero)), step, zero, largest)
+        step = self._node("Mul", largest, np.float32(1 / (255 - zero)))
+        zeros = self._node("Expand", np.uint8(zero), self._node("Shape", step))
+        width = self._widths[after_gelu]
+        levels = self._node("QuantizeLinear", values, step, zeros, axis=2, block_size=width)
+        return _Rounded(levels, np.uint8(zero), step)
 
-    def _product(self, values: _Rounded, name: str) -> str:
-        weight = self._get(name)
+    def _product(self, values: _Rounded, weight: NDArray[np.float32]) -> str:
         scale = np.abs(weight).max(axis=1).clip(min=1e-12) / _WEIGHT_LEVELS
         levels = np.rint(weight / scale[:, None]).astype(np.int8).T
-        inputs = (values.levels, levels, values.step, scale, np.uint8(values.zero))
-        return self._node("Mul", self._node("MatMulIntegerToFloat", *inputs, domain=_RUNTIME), values.largest)
+        inputs = (values.levels, levels, np.float32(1), scale, values.zero)
+        return self._node("Mul", self._node("MatMulIntegerToFloat", *inputs, domain=_RUNTIME), values.step)
 
     def _get(self, name: str, part: str = "weight") -> NDArray[np.float32]:
         return self._weights[f"{name}.{part}"].astype(np.float32, copy=False)

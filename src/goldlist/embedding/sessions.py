@@ -6,20 +6,21 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from goldlist.embedding.vocabulary import Weights
+from goldlist.embedding.weights import Weights
 from goldlist.records.base import digest
 from goldlist.workspace.scratch import replacing
 
 
-def bert_session(source: Path | None, weights: Weights, config: dict[str, Any]) -> Any:
-    """`weights` are those of the file `source`. The session runs on the calling thread alone."""
-    kept = _place(source, config)
+def bert_session(weights: Weights, layers: int | None = None) -> Any:
+    """The first `layers` of the model, or all. The session runs on the calling thread alone."""
+    layers = layers or weights.config["num_hidden_layers"]
+    kept = _place(weights.path, layers)
     if kept and kept.exists():
         with suppress(Exception):  # a damaged file is built again; the runtime's errors share no base class
             return _open(kept)
     from goldlist.embedding.graph import bert_graph
 
-    graph = bert_graph(weights, config)
+    graph = bert_graph(weights, layers)
     if kept:
         with suppress(OSError), replacing(kept) as scratch:
             scratch.write_bytes(graph)
@@ -29,14 +30,14 @@ def bert_session(source: Path | None, weights: Weights, config: dict[str, Any]) 
         return _open(path)
 
 
-def _place(source: Path | None, config: dict[str, Any]) -> Path | None:
+def _place(source: Path, layers: int) -> Path | None:
     """None for a model in the user's own folder. A hub file never changes, since its path names a commit."""
     from huggingface_hub import constants
 
-    if not (source and source.is_relative_to(constants.HF_HUB_CACHE)):
+    if not source.is_relative_to(constants.HF_HUB_CACHE):
         return None
     builder = files("goldlist.embedding").joinpath("graph.py").read_text(encoding="utf-8")
-    return Path(constants.HF_ASSETS_CACHE, "goldlist", f"{digest([str(source), config, builder])}.onnx")
+    return Path(constants.HF_ASSETS_CACHE, "goldlist", f"{digest([str(source), layers, builder])}.onnx")
 
 
 def _open(graph: Path) -> Any:

@@ -1,21 +1,15 @@
 """A BERT-shaped model's tokenizer and its table of token vectors, which need no forward pass."""
 
-import json
 from collections.abc import Sequence
 from functools import cache, cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from goldlist.embedding.files import ModelFiles
+from goldlist.embedding.weights import POSITIONS, Weights
 from goldlist.text.safety import encodable
-
-Weights = dict[str, NDArray[Any]]
-
-_POSITIONS = "embeddings.position_embeddings.weight"
-_TYPES = {"F32": "<f4", "F16": "<f2"}
 
 
 class Vocabulary:
@@ -25,16 +19,14 @@ class Vocabulary:
         tokenizer, weights = files.path("tokenizer.json"), files.path("model.safetensors")
         if not (tokenizer and weights):
             raise files.unavailable(FileNotFoundError("it has no tokenizer.json or no model.safetensors"))
-        self.weights = map_weights(weights)
-        roberta = "roberta" in files.settings("config.json").get("model_type", "")
-        if roberta:  # only the cross-encoder, whose positions start at 2
-            self.weights[_POSITIONS] = self.weights[_POSITIONS][2:]
+        self.weights = Weights(weights, files.settings("config.json"))
         self._table = self.weights["embeddings.word_embeddings.weight"]
         self.size: int = self._table.shape[0]
         self.width: int = self._table.shape[1]
-        settings = {} if roberta else files.settings("sentence_bert_config.json")
+        cross_encoder = "classifier.dense.weight" in self.weights
+        settings = {} if cross_encoder else files.settings("sentence_bert_config.json")
         self._lower = bool(settings.get("do_lower_case"))
-        positions = len(self.weights[_POSITIONS])
+        positions = len(self.weights[POSITIONS])
         limit = settings.get("max_seq_length") or files.settings("tokenizer_config.json").get(
             "model_max_length"
         )
@@ -78,16 +70,3 @@ class Vocabulary:
 @cache
 def load_vocabulary(name: str) -> Vocabulary:
     return Vocabulary(ModelFiles(name))
-
-
-def map_weights(path: Path) -> Weights:
-    """The tensors of a safetensors file, mapped, since most of a multilingual table is never read."""
-    data = np.asarray(np.memmap(path, np.uint8, "r"))
-    start = 8 + int.from_bytes(data[:8].tobytes(), "little")
-    weights = {}
-    for name, tensor in json.loads(data[8:start].tobytes()).items():
-        if tensor.get("dtype") in _TYPES:
-            first, last = tensor["data_offsets"]
-            values = data[start + first : start + last].view(_TYPES[tensor["dtype"]])
-            weights[name.removeprefix("bert.").removeprefix("roberta.")] = values.reshape(tensor["shape"])
-    return weights

@@ -2,29 +2,16 @@
 
 import re
 from functools import cache, cached_property, lru_cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from goldlist.embedding.files import ModelFiles
 from goldlist.embedding.sessions import bert_session
-from goldlist.embedding.vocabulary import map_weights
+from goldlist.embedding.weights import Weights
 from goldlist.errors import InputError
 from goldlist.local.runtime import fetch
 
-_AS_BERT = {
-    r"^distilbert\.": "",
-    r"^transformer\.": "encoder.",
-    "q_lin": "self.query",
-    "k_lin": "self.key",
-    "v_lin": "self.value",
-    "out_lin": "output.dense",
-    "sa_layer_norm": "attention.output.LayerNorm",
-    r"ffn\.lin1": "intermediate.dense",
-    r"ffn\.lin2": "output.dense",
-    "output_layer_norm": "output.LayerNorm",
-}
 _SMALL_FILES = ["config.json", "vocab.txt"]
 _WINDOW_TOKENS = 256
 
@@ -67,36 +54,11 @@ class Tagger:
     @cached_property
     def _model(self) -> tuple[Any, ...]:
         source = fetch(self._name, [*_SMALL_FILES, "model.safetensors"]) / "model.safetensors"
-        weights = _Weights(source)
-        config = {
-            "num_hidden_layers": self._config.get("n_layers"),
-            "num_attention_heads": self._config.get("n_heads"),
-            **self._config,
-        }
-        session = bert_session(source, weights, config)
+        weights = Weights(source, self._config)
         needed = ("embeddings.word_embeddings.weight", "classifier.weight", "classifier.bias")
-        return session, *(weights[name] for name in needed)
-
-
-class _Weights(dict[str, Any]):
-    """Tensors by their names in BERT. Each is mapped afresh, so that it leaves memory once it is used."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._names = {_bert_name(name): name for name in map_weights(path)}
-
-    def __missing__(self, name: str) -> Any:
-        if name not in self._names and "token_type" in name:  # DistilBERT has none.
-            return np.zeros((1, 1), np.float32)
-        return map_weights(self._path)[self._names[name]]
+        return bert_session(weights), *(weights[name] for name in needed)
 
 
 @cache
 def load_tagger(name: str) -> Tagger:
     return Tagger(name)
-
-
-def _bert_name(name: str) -> str:
-    for pattern, replacement in _AS_BERT.items():
-        name = re.sub(pattern, replacement, name)
-    return name
