@@ -14,7 +14,7 @@ from benchmarks.common import GOLDLIST, timed, write_rows
 from benchmarks.dedup_data import COSINE_RULE, SETS, cosines, labels, public_pairs, written_pairs
 from benchmarks.dedup_static import static_similarities
 from goldlist.config.dedup import DedupSettings
-from goldlist.curation.dedup import find_duplicates
+from goldlist.curation.dedup import Search
 
 
 def keepers(texts):
@@ -52,7 +52,7 @@ def measure(name):
 
 def measure_written(language):
     pairs = written_pairs(language)
-    merged = [find_duplicates(sides([pair]), DedupSettings())[1] is not None for pair in pairs]
+    merged = [Search(sides([pair]), DedupSettings()).run()[1] is not None for pair in pairs]
     return figures(pairs, np.array(merged), language)
 
 

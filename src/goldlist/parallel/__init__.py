@@ -1,8 +1,10 @@
 """One map for the heavy stages. It runs in this process or, inside `cluster(address)`, on Dask."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from typing import TYPE_CHECKING, TypeVar
 
 from goldlist.errors import InputError
@@ -11,10 +13,12 @@ from goldlist.parallel.files import Stretch
 if TYPE_CHECKING:
     from goldlist.parallel.connection import Cluster
 
-__all__ = ["Stretch", "cluster", "connected", "spread"]
+__all__ = ["Stretch", "cluster", "connected", "overlap", "spread"]
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_SWITCH_S = 0.0002
 
 _current: ContextVar["Cluster | None"] = ContextVar("cluster", default=None)
 
@@ -34,6 +38,24 @@ def spread(
     if remote := connected():
         return remote.map(function, items, reads, together)
     return map(function, items)
+
+
+def overlap(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """`map(function, items)` for a function that runs a model, which leaves the interpreter free.
+
+    Another thread runs the function while this one makes the later items.
+    """
+    if connected():
+        yield from map(function, items)
+        return
+    usual, pool = sys.getswitchinterval(), ThreadPoolExecutor(1)
+    sys.setswitchinterval(_SWITCH_S)  # or the model's threads would wait 5 ms after each batch
+    try:
+        for job in [pool.submit(copy_context().run, function, item) for item in items]:
+            yield job.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+        sys.setswitchinterval(usual)
 
 
 def connected() -> "Cluster | None":

@@ -45,11 +45,11 @@ class DedupSummary(Summary):
 
 def dedup(
     workspace: Workspace | None,
-    file: Path,
+    file: str | Path,
     *,
-    out: Path | None = None,
-    removed: Path | None = None,
-    against: Path | None = None,
+    out: str | Path | None = None,
+    removed: str | Path | None = None,
+    against: str | Path | None = None,
     columns: Mapping[str, str] | None = None,
     questions_only: bool = False,
     exact: bool = False,
@@ -62,10 +62,8 @@ def dedup(
     `questions_only` ignores answers, `exact` merges only repeats of the same text, and `thorough` has the
     model check every candidate pair of a large file. It needs no workspace.
     """
-    file, out, removed, against = (
-        Path(file),
-        *(Path(path) if path else None for path in (out, removed, against)),
-    )
+    file = Path(file)
+    out, removed, against = (Path(path) if path else None for path in (out, removed, against))
     _check_paths(workspace, file, out, removed, against)
     settings = workspace.config.dedup.model_copy() if workspace else DedupSettings()
     settings.match = "text" if exact else settings.match

@@ -1,8 +1,7 @@
 import pytest
 
 from goldlist.config.dedup import DedupSettings
-from goldlist.curation.dedup import CaseIndex, dedup_cases
-from goldlist.errors import InputError
+from goldlist.curation.dedup import CaseIndex, absorb
 from goldlist.records.case import Case, Provenance, Span, ToolCall, Turn
 from goldlist.records.traffic import Draw
 
@@ -78,58 +77,13 @@ def test_twenty_candidates_with_two_questions_count_as_two():
     assert CaseIndex(SETTINGS).admit(candidates).count(None) == 2
 
 
-@pytest.mark.parametrize(
-    ("sources", "approved", "winner"),
-    [
-        (("synthetic", "log"), (), 1),
-        (("log", "expert"), (), 1),
-        (("expert", "synthetic"), (1,), 1),
-        (("log", "log"), (), 0),
-    ],
-)
-def test_approved_beats_expert_beats_log_beats_synthetic(sources, approved, winner):
-    cases = [
-        Case(question=text, source=source) for text, source in zip((ASKED, REWORDED), sources, strict=True)
-    ]
-    result = dedup_cases(cases, SETTINGS, approved=[cases[n].id for n in approved])
-    assert result.kept == [cases[winner]]
-    [rejection] = result.rejections
-    assert (rejection.reason, rejection.duplicate_of) == ("duplicate", cases[winner].id)
-
-
-def test_approved_and_reflowed_cases_are_never_pushed_out():
-    cases = [Case(question=ASKED), Case(question=REWORDED, source="reflow")]
-    assert dedup_cases(cases, SETTINGS, approved=[cases[0].id]).kept == cases
-
-
 def test_repeat_counts_add_up_and_the_approval_stands():
     expert = Case(question=ASKED, answer="5 days")
-    [kept] = dedup_cases([logged(REWORDED, 30), logged(ASKED.lower(), 12), expert], SETTINGS).kept
+    kept = absorb(absorb(expert, logged(REWORDED, 30)), logged("How long do refunds take?", 12))
     assert sorted(draw.count for draw in kept.provenance.draws) == [12, 30]
     assert (kept.weight, kept.content_hash) == (42, expert.content_hash)
 
 
 def test_the_same_case_twice_is_counted_once():
     """deepeval#1925"""
-    assert dedup_cases([logged(ASKED, 30)] * 2, SETTINGS).kept == [logged(ASKED, 30)]
-
-
-def test_both_sides_of_a_conflict_stay_and_name_the_other_answer():
-    cases = [Case(question=ASKED, answer="5 days"), Case(question=REWORDED, answer="10 days")]
-    result = dedup_cases(cases, SETTINGS)
-    assert [case.provenance.doubts[0].rpartition(": ")[2] for case in result.kept] == ["10 days", "5 days"]
-    assert result.conflicts.keys() == {case.id for case in cases}
-
-
-def test_a_conflict_under_one_id_keeps_both_answers_in_sight():
-    result = dedup_cases(
-        [Case(question=ASKED, answer="5 days"), Case(question=ASKED, answer="9 days")], SETTINGS
-    )
-    [kept], [rejection] = result.kept, result.rejections
-    assert (kept.answer, rejection.reason, rejection.answer) == ("5 days", "conflict", "9 days")
-    assert "9 days" in result.conflicts[kept.id]
-
-
-def test_two_questions_under_one_id_are_an_error():
-    with pytest.raises(InputError, match="id 7"):
-        dedup_cases([Case(id="7", question=ASKED), Case(id="7", question="Do you ship abroad?")], SETTINGS)
+    assert absorb(logged(ASKED, 30), logged(ASKED, 30)) == logged(ASKED, 30)

@@ -5,11 +5,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from goldlist.config.dedup import DedupSettings
-from goldlist.curation.dedup import Duplicate, Search, candidates, duplicates, find_duplicates, verify
+from goldlist.curation.dedup import Duplicate, Search, candidates, duplicates, verify
 from goldlist.curation.dedup.budget import affordable, model_share
 
 DEFAULT, WORDS_ALONE = DedupSettings(), DedupSettings(thorough_up_to=0)
 both_modes = pytest.mark.parametrize("mode", [DEFAULT, WORDS_ALONE], ids=["thorough", "words"])
+
+
+def find_duplicates(texts, mode):
+    return Search(texts, mode).run()
 
 
 def pairs(text):
@@ -44,6 +48,7 @@ DIFFERENT = pairs("""
     Is there an SDK for C? | Is there an SDK for C++?
     What does the -v option do? | What does the -f option do?
     What does `*` do in a filter? | What does `**` do in a filter?
+    How do I update my browser? | How can I change my browser?
     When was my card blocked? | Why was my card blocked?
     How do I reset my password? | 如何重置我的密码？
     What does the 🔒 icon mean in the list of my files? | What does the 🔔 icon mean in the list of my files?
@@ -64,7 +69,8 @@ SAME_WORDS = pairs("""
     Как включить уведомления? | как включить уведомления
 """)
 REWORDED = pairs("""
-    How do I change my email address? | How can I update my email address?
+    How do I change my email address? | How can I modify my email address?
+    How do I delete my account? | How can I remove my account?
     How do I contact customer support? | How can I get in touch with customer support?
     How do I upgrade from 2.0 to 3.0? | How can I upgrade from version 2.0 to 3.0?
     Why isn't my card working? | Why is my card not working?
@@ -132,8 +138,8 @@ def test_a_cluster_larger_than_a_row_s_neighbours_keeps_one():
 def test_the_text_that_can_stand_for_most_others_stays_unless_it_ranks_lower(monkeypatch):
     texts = ["How do I change my email?", "How can I change my email?", "How can I update my email?"]
 
-    def only_through_the_middle(self, pairs, described, limit):
-        return {n: 0.9 for n, pair in enumerate(pairs) if texts[1] in pair}
+    def only_through_the_middle(self, plan):
+        return {n: 0.9 for n, pair in enumerate(plan.pairs) if texts[1] in pair}
 
     def keepers(ranks):
         return [found and found.of for found in Search(texts, DEFAULT, ranks=ranks).run()]

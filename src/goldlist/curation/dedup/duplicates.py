@@ -1,10 +1,8 @@
 """Decides which texts stay. Each that goes was verified against the very one that stays."""
 
 import math
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -14,20 +12,18 @@ from goldlist.config.dedup import DedupSettings
 from goldlist.curation.dedup.agreement import Details, relate
 from goldlist.curation.dedup.budget import model_share
 from goldlist.curation.dedup.question import same_text, split
-from goldlist.parallel import connected, spread
+from goldlist.parallel import overlap, spread
 from goldlist.text import language
 
 if TYPE_CHECKING:
     from goldlist.curation.dedup.verify import Verifier
 
-T = TypeVar("T")
 R = TypeVar("R")
 RowPair = tuple[int, int]
 
 _NO_DETAILS = Details()
 _MAX_WORDS = 300
 _CHUNK = 4000
-_SWITCH_S = 0.0002
 _FIRST_SHARE = 0.95
 _MAX_VARIANTS = 50
 
@@ -38,17 +34,6 @@ class Duplicate(NamedTuple):
     similarity: float
     conflict: bool = False
     """The question is the same, but the expected responses are not."""
-
-
-def find_duplicates(
-    texts: Sequence[str],
-    settings: DedupSettings,
-    *,
-    details: Sequence[Details] | None = None,
-    cache: Path | None = None,
-) -> list[Duplicate | None]:
-    """For each text, the earlier one that it repeats, or None. A text with a conflict is kept."""
-    return Search(texts, settings, details=details, cache=cache).run()
 
 
 class Search:
@@ -89,6 +74,7 @@ class Search:
         """Texts that were only checked for repeats, since the checks do not know their language."""
 
     def run(self) -> list[Duplicate | None]:
+        """For each text, the one that stays for it, or None."""
         originals = self._group_repeats()
         found: list[Duplicate | None] = [None] * len(self._texts)
         new = sum(row >= self._settled for row in originals)
@@ -144,9 +130,10 @@ class Search:
         count = math.ceil(len(pairs) / _CHUNK)
         chunks = [pairs[start::count] for start in range(count)]
         texts = [[(self._texts[one], self._texts[other]) for one, other in chunk] for chunk in chunks]
-        descriptions = _ahead(partial(word_features, verifier.language), texts)
-        for chunk, own, described in zip(chunks, texts, descriptions, strict=True):
-            for n, similarity in verifier.verify(own, described, limit / count).items():
+        descriptions = spread(partial(word_features, verifier.language), texts)
+        plans = (verifier.plan(*own, limit / count) for own in zip(texts, descriptions, strict=True))
+        for chunk, found in zip(chunks, overlap(verifier.verify, plans), strict=True):
+            for n, similarity in found.items():
                 if similarity >= self._settings.min_similarity:
                     one, other = chunk[n]
                     self._verified[one][other] = self._verified[other][one] = similarity
@@ -225,17 +212,3 @@ class Search:
                 if relation == "conflict":
                     conflict = conflict or Duplicate(other, similarity, conflict=True)
         return conflict
-
-
-def _ahead(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
-    """A map that works on while the caller runs the model, which leaves the interpreter free."""
-    if connected() or len(items) < 2:
-        yield from spread(function, items)
-        return
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(_SWITCH_S)  # or the model's threads would wait 5 ms after each batch
-    try:
-        with ThreadPoolExecutor(1) as pool:
-            yield from pool.map(function, items)
-    finally:
-        sys.setswitchinterval(usual)

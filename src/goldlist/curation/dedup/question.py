@@ -40,9 +40,10 @@ _EITHER_WAY = re.compile(
     rf"([{UNSPACED}]{{1,2}})([{UNSPACED}]?)[不没]\1|\bor not\b|没有?(?=[?。!]*$)|不(?=[?。!]*$)"
 )
 _NAME = re.compile(
-    r"(?<![.?!:] )(?<!^)(?<![A-Za-z])[A-Z][A-Za-z]*|\b[A-Z]{2,}|\w*_\w+"
-    r"|(?<![\w-])--?[a-zA-Z]+|\b[a-z]+(?=\d)"
+    r"(?<![A-Za-z])(?:(?<![.?!:] )(?<!^)[A-Z][A-Za-z]*|\b[A-Z]{2,}|\w*_\w+"
+    r"|(?<![\w-])--?[a-zA-Z]+|\b[a-z]+(?=\d))|_\w+"
 )
+_HINTS_AT_NAME = re.compile(r".[A-Z]|[\d_-]|\.[a-z]", re.DOTALL)
 _SIGNS = frozenset("<>=+*^!|\\@?;:`≤≥≠±×÷")
 _THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 _CLOSING = re.compile(r"(?<=[\w)\"'”’》]) ?[?.!。]+$")
@@ -67,6 +68,7 @@ def without_courtesies(text: str) -> str:
     return _COURTESY.sub("", text) or text
 
 
+@lru_cache(maxsize=1 << 17)
 def split(text: str) -> list[str]:
     """The words, numbers and signs of a question, each in its usual spelling. Fillers are left out."""
     folded = fold(_LOOKALIKE.sub(_protect, text) if not text.islower() or "." in text else text)
@@ -159,6 +161,8 @@ def _negated(stems: list[str], place: int) -> str:
 def _names(text: str, words: list[str]) -> list[str]:
     if not text.isascii() and len(_UNSPACED.findall(text)) * 3 > len(words):
         return [word for word in words if word.isascii() and word.isalpha()]
+    if not _HINTS_AT_NAME.search(text):  # half of all questions
+        return []
     found = _NAME.findall(_LOOKALIKE.sub(_protect, text))
     if len(found) >= 4 and len(found) >= 0.7 * len(words):  # a title, or shouting
         return []

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from goldlist.curation.dedup.agreement import Details, history_key
-from goldlist.curation.dedup.cases import PRIORITY
 from goldlist.errors import InputError
 from goldlist.logs import payloads
 from goldlist.records.base import digest
@@ -26,8 +25,9 @@ _FIELDS = {
 }
 _EXPECTED = frozenset(["answer", "outcome", "evidence", "tool_calls"])
 _GROUPED = re.compile(r"\d{1,3}(?:[.,' ]\d{3})+")
+_PRIORITY = ("reflow", "expert", "log", "synthetic")
 _PLAIN = Details()
-_UNRANKED = len(PRIORITY)
+_UNRANKED = len(_PRIORITY)
 
 
 @dataclass
@@ -130,4 +130,4 @@ def _rank(row: Row, columns: Columns, present: set[str]) -> int:
     ):
         return -1
     source = (columns.text(row, "source") or "").casefold() if "source" in present else ""
-    return PRIORITY.index(source) if source in PRIORITY else _UNRANKED
+    return _PRIORITY.index(source) if source in _PRIORITY else _UNRANKED

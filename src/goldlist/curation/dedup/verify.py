@@ -41,6 +41,15 @@ class Described(NamedTuple):
     differing: list[list[str]]
 
 
+class Plan(NamedTuple):
+    """What the words say of some pairs, and which of the described ones the model is to check."""
+
+    pairs: Sequence[TextPair]
+    described: Described
+    alike: Mask
+    chosen: NDArray[np.int64]
+
+
 class Verifier:
     """A pair gets the models' verdict or, past the budget, that of its words. Neither depends on others."""
 
@@ -49,20 +58,23 @@ class Verifier:
         self._embedder = load_embedder(MODELS[language], [language], cache)
         self._vectors: dict[str, Vectors] = {}
         self.read: set[str] = set()
-        """The questions that the model has read."""
+        """The questions that the model has read, or is to read."""
 
-    def verify(self, pairs: Sequence[TextPair], described: Described, limit: float) -> dict[int, float]:
-        """The position and similarity of each pair that asks the same.
-
-        The model reads at most `limit` more questions, for the pairs that gain most from its check.
-        """
+    def plan(self, pairs: Sequence[TextPair], described: Described, limit: float) -> Plan:
+        """Have the model read at most `limit` more questions, for the pairs that gain most from its check."""
         positions, columns, differing = described
         expected = load_scorer(self.language, "words").margin(columns, differing)
-        certain, similarity = same_words(columns), columns["sketch"].copy()
         alike = words_suffice(columns) & (expected >= _PASSES_UNCHECKED)
         order = np.argsort(np.where(alike, expected + _SECOND_LOOK, -expected), kind="stable")
-        order = order[((expected > _HOPELESS) & ~certain)[order]]
+        order = order[((expected > _HOPELESS) & ~same_words(columns))[order]]
         chosen = order[affordable([pairs[positions[n]] for n in order], self.read, limit)]
+        self.read.update(text for n in chosen for text in pairs[positions[n]])
+        return Plan(pairs, described, alike, chosen)
+
+    def verify(self, plan: Plan) -> dict[int, float]:
+        """The position and similarity of each pair that asks the same."""
+        pairs, (positions, columns, differing), alike, chosen = plan
+        certain, similarity = same_words(columns), columns["sketch"].copy()
         if len(chosen):
             seen = self.separate_features([pairs[positions[n]] for n in chosen])
             known = {name: column[chosen] for name, column in columns.items()} | seen
@@ -80,7 +92,6 @@ class Verifier:
 
     def separate_features(self, pairs: Sequence[TextPair]) -> dict[str, Vectors]:
         """From the embedding model, which reads each question alone."""
-        self.read.update(text for pair in pairs for text in pair)
         return _embedding_features(pairs, self._encode)
 
     def joint_features(self, pairs: Sequence[TextPair]) -> dict[str, Vectors]:
