@@ -160,3 +160,7 @@ def test_help_lists_every_command_and_cuts_no_summary_short(cli):
     names = [line.split()[0] for line in listed.splitlines() if line.startswith("  ")]
     assert sorted(names) == sorted(typer.main.get_command(app).commands)
     assert "..." not in listed
+
+
+def test_the_short_help_option(cli):
+    assert cli("review", "export", "-h") == cli("review", "export", "--help")

@@ -14,9 +14,6 @@ from goldlist.workflows import (
     calibrate,
     coverage,
     documents,
-    elastic_pull,
-    elastic_push,
-    elastic_workflow,
     export,
     fill,
     importing,
@@ -26,9 +23,6 @@ from goldlist.workflows import (
     release,
     release_history,
     report,
-    review,
-    review_argilla,
-    review_sheet,
     run,
     sample,
     stale,
@@ -40,6 +34,12 @@ from goldlist.workflows import dedup as deduplicating
 from goldlist.workflows import doctor as examining
 from goldlist.workflows import init as initializing
 from goldlist.workflows import judge as judging
+from goldlist.workflows.elastic.pull import elastic_pull
+from goldlist.workflows.elastic.push import elastic_push, elastic_scores
+from goldlist.workflows.elastic.workflow import elastic_workflow
+from goldlist.workflows.review.argilla import review_invite, review_pull, review_push
+from goldlist.workflows.review.sheet import review_export, review_import
+from goldlist.workflows.review.status import review_status
 from goldlist.workspace import Workspace
 from goldlist.workspace.runs import find_run, read_run
 
@@ -74,12 +74,12 @@ class Project:
     import_cases = method(importing.import_cases)
     list_documents = method(documents.documents)
 
-    review_export = method(review_sheet.review_export)
-    review_import = method(review_sheet.review_import)
-    review_invite = method(review_argilla.review_invite)
-    review_push = method(review_argilla.review_push)
-    review_pull = method(review_argilla.review_pull)
-    review_status = method(review.review_status)
+    review_export = method(review_export)
+    review_import = method(review_import)
+    review_invite = method(review_invite)
+    review_push = method(review_push)
+    review_pull = method(review_pull)
+    review_status = method(review_status)
 
     retire = method(release.retire)
     release = method(release.release)
@@ -106,10 +106,10 @@ class Project:
     sweep = method(sweep.sweep)
     reflow = method(reflow.reflow)
 
-    elastic_scores = method(elastic_push.elastic_scores)
-    elastic_push = method(elastic_push.elastic_push)
-    elastic_pull = method(elastic_pull.elastic_pull)
-    elastic_workflow = method(elastic_workflow.elastic_workflow)
+    elastic_scores = method(elastic_scores)
+    elastic_push = method(elastic_push)
+    elastic_pull = method(elastic_pull)
+    elastic_workflow = method(elastic_workflow)
 
 
 def init(

@@ -39,7 +39,13 @@ class _Sectioned(TyperGroup):
                 )
 
 
-app = typer.Typer(cls=_Sectioned, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+app = typer.Typer(
+    cls=_Sectioned,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
 for group in GROUPS:
     commands = import_module(f"goldlist.cli.{group}").app
     scheduler.offer(commands)

@@ -106,11 +106,13 @@ def some(count: int, noun: str) -> str:
 
 
 def say_usage(usage: "Usage", label: str = "Cost") -> None:
+    from goldlist.stats.notation import dollars
+
     if usage.requests or usage.stored:
-        dollars = "price unknown" if usage.usd is None else f"${usage.usd:.4f}"
+        price = "price unknown" if usage.usd is None else dollars(usage.usd)
         tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
         stored = f"; stored replies reused: {usage.stored:,}" if usage.stored else ""
-        say(f"{label}: {some(usage.requests, 'request')}, {tokens}, {dollars}{stored}")
+        say(f"{label}: {some(usage.requests, 'request')}, {tokens}, {price}{stored}")
 
 
 def fail(message: str, code: int, as_json: bool) -> NoReturn:

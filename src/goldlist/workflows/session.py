@@ -48,7 +48,7 @@ class Session:
     def corpus(self) -> "Corpus":
         from goldlist.corpus import load_corpus
 
-        _ = self.log_notes
+        _ = self.log_notes  # The logs must be excluded first.
         return load_corpus(self.workspace)
 
     @cached_property
