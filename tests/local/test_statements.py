@@ -46,3 +46,12 @@ def test_chinese_sentences_are_split_and_joined_without_spaces():
     found = statements("先登录。再付款。")
     assert [statement.text for statement in found] == ["先登录。", "再付款。"]
     assert joined(found) == "先登录。再付款。"
+
+
+def test_a_spreadsheets_rows_stay_apart_however_long():
+    rows = [f"Plan: {name}; Notes: It is billed each month. Ask us; we answer within a day" for name in "AB"]
+    assert [(row.kind, row.text) for row in statements("\n".join(rows))] == [("row", row) for row in rows]
+
+
+def test_a_reference_link_shows_its_text():
+    assert joined(statements("Use the [`--all`][] flag.")) == "Use the `--all` flag."

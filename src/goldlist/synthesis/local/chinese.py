@@ -70,6 +70,8 @@ _FIGURES = [
         (r"(?<=[为是的到达])\d+(?:\.\d+)?[%％]", "百分之多少"),
     )
 ]
+_DESCRIBES = re.compile("的|之一|^.{0,3}中")
+"""After a figure that only describes something else."""
 
 
 def from_chinese(page: Page) -> Iterator[Proposal]:
@@ -146,9 +148,12 @@ def _figure(text: str) -> str | None:
     for pattern, asking in _FIGURES:
         match = pattern.search(text, 0, len(clause) + 1)
         if match and match.start() >= 4 and not re.match("[如若当在于自从据截]", clause):
-            if "的" in clause[match.end() :]:  # the figure only describes something else
+            rest = clause[match.end() :]
+            if _DESCRIBES.search(rest) or (
+                "是" in clause and not rest and match.group().endswith(tuple("年月日"))
+            ):
                 return None
-            question = f"{clause[: match.start()].rstrip()}{match.expand(asking)}{clause[match.end() :]}？"
+            question = f"{clause[: match.start()].rstrip()}{match.expand(asking)}{rest}？"
             return None if re.search(r"\d|、", question) or len(question) > 40 else question
     return None
 

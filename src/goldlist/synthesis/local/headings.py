@@ -70,13 +70,13 @@ def _procedure(section: Section) -> Proposal | None:
 
 def _goal(title: str) -> str | None:
     """`Resetting Your Password` becomes `reset your password`."""
-    first, _, rest = re.sub(r"^(?:How to|To) ", "", title.rstrip(":"), flags=re.IGNORECASE).partition(" ")
+    first, _, rest = re.sub(r"(?i)^(?:how to|to) | \([a-z]+\)$|:$", "", title).partition(" ")
     verb = _BY_STEM.get(stem(first.lower())) if first.endswith("ing") else first.lower()
-    if verb not in VERBS or not rest:
+    if verb not in VERBS or re.fullmatch(r"|\w+ing", rest):  # `Type casting` is no task
         return None
     if all(word[0].isupper() or len(word) < 4 for word in rest.split()) and " " in rest:
         rest = re.sub(r"\b[A-Z][a-z]*\b", lambda word: word.group().lower(), rest)
-    return f"{verb} {rest}"
+    return f"{verb} " + re.sub(r"^(?:and|or) \w+", lambda words: words.group().lower(), rest)
 
 
 def _is_instruction(statement: Statement) -> bool:

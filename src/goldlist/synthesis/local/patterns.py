@@ -26,11 +26,12 @@ _HOW_TO = [
         rf"(?:{_CAN} )?{_ACTION} (?!to )(?P<means>[^,;:]+?)(?<!order)(?: in order)? "
         rf"to (?={VERB} ){_GOAL}{_END}",
         rf"You (?:can|could){_ADVERB} (?!use |set `|access ){_GOAL},? {_BY}(?P<means>.+)",
-        rf"(?P<means>[^,;:]+?) (?:lets you|allows you to|enables you to|can be used to) {_GOAL}{_END}",
+        rf"(?P<means>[^,;:]+?)(?<! it)(?<! that)(?<! which) "
+        rf"(?:lets you|allows you to|enables you to|can be used to) {_GOAL}{_END}",
     )
 ]
 
-_WORD = r"(?:`[^`]+`|[\w'’/+-]+(?:\.\w+)*)"
+_WORD = r"(?!that )(?:`[^`]+`|[\w'’/+-]+(?:\.\w+)*)"
 _NAME = r"(?:`[^`]+`|[A-Z][\w/+-]*(?:\.\w+)*)"
 _NO_SUBJECT = (
     r"(?!(?:If|When|As|Because|Since|While|Each|Every|Any|All|Some|One|In|For|With|What|Your?|By|\w+ing)\b)"
@@ -121,6 +122,7 @@ _VAGUE = re.compile(
 _UNNAMED_COMMAND = re.compile(
     r"^What happens .*(?:`[-<#]|\b(?:flag|option|argument|provided|given|resulting)\b)"
 )
+_FUNCTION = re.compile(r"`?([\w.]+)\(.*\)`?")
 _OFF_TITLE = 0.7
 
 
@@ -138,16 +140,19 @@ def from_sentences(page: Page) -> Iterator[Proposal]:
             continue
         proposal = _instruction(answer) or _fact(answer, page.headings, page.opens_section(place))
         if proposal and is_askable(proposal.question, page.headings):
-            yield from _placed(proposal, page)
+            yield from _placed(proposal, page, place)
         yield from _abbreviations(statement)
 
 
-def _placed(proposal: Proposal, page: Page) -> Iterator[Proposal]:
+def _placed(proposal: Proposal, page: Page, place: int) -> Iterator[Proposal]:
     """A question without a word of its document's title often leaves out what the page takes for granted."""
     question = proposal.question
     title, asked = content("".join(page.headings[:1])).distinct, content(question).distinct
-    if page.command and not title <= asked and not re.search(r"`\w+ \w", question):
-        yield replace(proposal, question=f"With {page.command}, {question[0].lower()}{question[1:]}")
+    function = _FUNCTION.fullmatch(page.heading_over(place))
+    sends_elsewhere = proposal.type == "operational" and re.search(r"`\w+\.\w", proposal.answer)
+    subject = f"`{function[1]}()`" if function and not sends_elsewhere else page.command
+    if subject and not content(subject).distinct <= asked and not re.search(r"`\w+ \w", question):
+        yield replace(proposal, question=f"With {subject}, {question[0].lower()}{question[1:]}")
     elif _UNNAMED_COMMAND.search(question):
         return
     elif title & asked:
@@ -169,6 +174,8 @@ def _instruction(answer: tuple[Statement, ...]) -> Proposal | None:
     if _VAGUE.search(text) or not (match := next(filter(None, (p.fullmatch(text) for p in _HOW_TO)), None)):
         return None
     goal, means = first_person(match["goal"]), match["means"]
+    if re.fullmatch(r"\w+ the [a-z]+|.* or (?:my|I) .*", goal):  # too vague, or two situations
+        return None
     if means.startswith("first install "):
         return Proposal("operational", f"What do I need to install to {goal}?", answer)
     # A second way to do something is no answer to a question in general terms.
