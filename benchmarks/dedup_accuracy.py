@@ -16,6 +16,8 @@ from benchmarks.dedup_static import static_similarities
 from goldlist.config.dedup import DedupSettings
 from goldlist.curation.dedup import Search
 
+MATCHED = "SemHash set to the same recall"
+
 
 def keepers(texts):
     """For each text, the row that stands for it after `goldlist dedup`."""
@@ -34,11 +36,12 @@ def sides(pairs):
 
 def figures(pairs, merged, language):
     """For each method, its recall and its share of false merges."""
-    truth = labels(pairs)
+    truth, static = labels(pairs), static_similarities(pairs)
     methods = {
         "goldlist": merged,
         "cosine": cosines(pairs, language) >= COSINE_RULE,
-        "SemHash": static_similarities(pairs) >= COSINE_RULE,
+        "SemHash": static >= COSINE_RULE,
+        MATCHED: static >= np.quantile(static[truth], 1 - merged[truth].mean()),
     }
     return {name: (found[truth].mean(), found[~truth].mean()) for name, found in methods.items()}
 
@@ -59,7 +62,7 @@ def measure_written(language):
 def show(title, found):
     print(f"{title}: false merges {found['goldlist'][1] / found['cosine'][1] - 1:+.0%} beside cosine")
     for name, (recall, false_merges) in found.items():
-        print(f"  {name:9} recall {recall:.3f}, false merges {false_merges:5.1%}", flush=True)
+        print(f"  {name:30} recall {recall:.3f}, false merges {false_merges:5.1%}", flush=True)
 
 
 def main():

@@ -1,7 +1,7 @@
 """`goldlist dedup` of 100,000 real queries beside SemHash, as whole processes.
 
 The queries include those of the QQP pairs, so the same two runs also give each tool's accuracy.
-With `--million`, also 1,000,000 rows, for time and memory.
+With `--all`, also fewer rows, Chinese ones, and 1,000,000 rows for time and memory.
 """
 
 import json
@@ -24,14 +24,20 @@ def queries():
     return [row["text"] for row in rows("queries_scale.jsonl")[:100_000]]
 
 
-def tenfold(texts):
-    """The queries, and nine times as many that each join the start of one to the end of another."""
-    rng, split = random.Random(0), [text.split() for text in texts]
-    joined = (rng.choice(split)[:5] + rng.choice(split)[-4:] for _ in range(9 * len(texts)))
-    return [*texts, *map(" ".join, joined)]
+def chinese():
+    """LCQMC's questions, spliced until there are 100,000."""
+    texts = dict.fromkeys(pair[side] for pair in rows("pairs_lcqmc.jsonl") for side in "ab")
+    return spliced(list(map(list, texts)), 100_000, "")
 
 
-def run(title, command, texts):
+def spliced(split, count, glue):
+    """The texts, then others up to `count` that each join the start of one to the end of another."""
+    rng = random.Random(0)
+    joined = (rng.choice(split)[:5] + rng.choice(split)[-4:] for _ in range(count - len(split)))
+    return list(map(glue.join, [*split, *joined]))
+
+
+def run(title, command, texts, labelled="qqp"):
     """Time a command that reads `in.jsonl` and writes `kept.jsonl` and `gone.jsonl`."""
     with tempfile.TemporaryDirectory() as name:
         write_rows(Path(name, "in.jsonl"), ({"text": text} for text in texts))
@@ -42,14 +48,15 @@ def run(title, command, texts):
     print(
         f"{title}: {timing.wall_s:.1f} s, {timing.cpu_s:.1f} CPU s, {timing.peak_mb:,.0f} MB, kept {kept:,}"
     )
-    print(f"  on the QQP pairs among them: {accuracy(texts, keepers)}", flush=True)
+    if labelled:
+        print(f"  on the {labelled} pairs among them: {accuracy(texts, keepers, labelled)}", flush=True)
     return timing
 
 
-def accuracy(texts, keepers):
+def accuracy(texts, keepers, labelled):
     """A pair is merged when both its questions end at the same kept row."""
     present = set(texts)
-    pairs = [pair for pair in public_pairs("qqp", "report") if present >= {pair["a"], pair["b"]}]
+    pairs = [pair for pair in public_pairs(labelled, "report") if present >= {pair["a"], pair["b"]}]
     merged = np.array([len({keepers.get(pair[side], pair[side]) for side in "ab"}) == 1 for pair in pairs])
     truth = labels(pairs)
     return (
@@ -57,19 +64,24 @@ def accuracy(texts, keepers):
     )
 
 
-def measure():
+def measure(texts, labelled="qqp"):
     """The timings of goldlist and of SemHash."""
-    script, texts = Path(__file__).resolve().with_name("dedup_semhash.py"), queries()
+    script = Path(__file__).resolve().with_name("dedup_semhash.py")
     semhash = [peer_python("semhash"), script, static_model().resolve(), *FILES]
-    return run("goldlist", DEDUP, texts), run("SemHash", semhash, texts)
+    ours = run(f"goldlist, {len(texts):,} rows", DEDUP, texts, labelled)
+    theirs = run("SemHash", semhash, texts, labelled)
+    print(f"{theirs.wall_s / ours.wall_s:.2f}× as fast; {theirs.cpu_s / ours.cpu_s:.1f}× in CPU time\n")
+    return ours, theirs
 
 
 def main():
-    ours, theirs = measure()
-    print(f"{theirs.wall_s / ours.wall_s:.1f}× as fast; {theirs.cpu_s / ours.cpu_s:.1f}× in CPU time")
-    if "--million" in sys.argv:
-        large = run("goldlist, 1,000,000 rows", DEDUP, tenfold(queries()))
-        print(f"{large.cpu_s / ours.cpu_s:.1f}× the CPU time for 10× the rows")
+    texts = queries()
+    measure(texts)
+    if "--all" in sys.argv:
+        for size in (1000, 10_000, 35_000):
+            measure(texts[:size], None)
+        measure(chinese(), "lcqmc")
+        run("goldlist, 1,000,000 rows", DEDUP, spliced([text.split() for text in texts], 1_000_000, " "))
 
 
 if __name__ == "__main__":

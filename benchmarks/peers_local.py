@@ -8,7 +8,7 @@ _PAIR_SETS = {"qqp": "QQP", "paws": "PAWS", "lcqmc": "LCQMC"}
 
 
 def dedup(_):
-    ours, theirs = dedup_speed.measure()
+    ours, theirs = dedup_speed.measure(dedup_speed.queries())
     yield faster("`dedup` of 100,000 queries", ours.wall_s, "SemHash", theirs.wall_s, target=2)
 
 
@@ -24,6 +24,16 @@ def pairs(_):
             "fewer, at no less recall",
             merges < their_merges and recall >= their_recall,
         )
+        if recall < their_recall:
+            their_recall, their_merges = figures[dedup_accuracy.MATCHED]
+            yield Line(
+                f"False merges on {title}",
+                f"{merges:.1%} at recall {recall:.3f}",
+                f"{dedup_accuracy.MATCHED}, {their_merges:.1%} at {their_recall:.3f}",
+                f"{merges / their_merges - 1:+.0%}",
+                "fewer",
+                merges < their_merges,
+            )
 
 
 def embedding(_):

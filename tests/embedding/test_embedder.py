@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 
-from goldlist.embedding import ENGLISH, MULTILINGUAL, bert, embedder, graph, load_embedder
+from goldlist.embedding import ENGLISH, MULTILINGUAL, bert, embedder, general, graph, load_embedder
 from goldlist.embedding.files import ModelFiles
 from goldlist.errors import InputError
 
@@ -112,3 +112,14 @@ def test_mpnet_distances_are_those_of_transformers():
     places = torch.arange(512)
     expected = MPNetEncoder.relative_position_bucket(places - places[:, None])
     assert np.array_equal(graph._distance_buckets(512), expected)
+
+
+@pytest.mark.parametrize(
+    ("driver", "build", "used"), [(1, "2.9.1", True), (1, "2.9.1+cpu", False), (0, "2.9.1", False)]
+)
+def test_a_gpu_is_chosen_when_its_driver_and_torch_allow_it(monkeypatch, driver, build, used):
+    monkeypatch.setattr(general.shutil, "which", lambda name: name * driver)
+    monkeypatch.setattr(general.metadata, "version", lambda name: build)
+    monkeypatch.setattr(general.runtime, "device", lambda: "cuda")
+    monkeypatch.setattr(general, "GeneralEncoder", lambda files: "torch")
+    assert (embedder._encoder.__wrapped__(ENGLISH, ENGLISH) == "torch") is used

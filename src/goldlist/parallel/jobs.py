@@ -86,7 +86,7 @@ class Job:
 def wrong_version(who: str, theirs: str | None, ours: str) -> InputError:
     return InputError(
         f"{who} has {f'goldlist {theirs}' if theirs else 'no goldlist'}, and this is {ours}. "
-        f"On the scheduler and every worker: pip install 'goldlist[cluster]=={ours}'"
+        f"Install {ours}, with the extra `cluster`, on the scheduler and every worker."
     )
 
 
