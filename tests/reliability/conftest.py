@@ -5,8 +5,11 @@ import sys
 import pytest
 
 from goldlist.shipped import shipped
+from goldlist.tables import read_rows, write_rows
+from goldlist.workspace import Workspace
+from goldlist.workspace.pool import editing_pool, read_pool
 from tests.fakes.llm_server import FakeLlmServer
-from tests.reliability.workspaces import KEY, fill_in, start
+from tests.reliability.workspaces import KEY, fill_in, start, start_git
 
 if sys.platform != "linux":
     collect_ignore_glob = ["test_*.py"]
@@ -57,11 +60,33 @@ def _stages(_server, tmp_path_factory):
         goldlist_in(root, "promote")
         goldlist_in(root, "run")
         shutil.copytree(root, stages / "scored")
+        goldlist_in(root, "calibrate", "export", "grades.csv")
+        write_rows(
+            root / "grades.csv",
+            [{**row.values, "correct": "yes", "faithful": "yes"} for row in read_rows(root / "grades.csv")],
+        )
+        shutil.copytree(root, stages / "graded")
+        goldlist_in(root, "run", "--repeats", 2)
+        _edit_documents(root)
+        shutil.copytree(root, stages / "edited")
+        with editing_pool(Workspace(shutil.copytree(stages / "built", stages / "unsorted"))) as pool:
+            for case in pool.values():
+                case.scenario = "general"
+        (stages / "empty").mkdir()
+        start_git(stages / "empty")
     return stages
+
+
+def _edit_documents(root):
+    """Every quote moves, and those of one document go."""
+    spans = [span for case in read_pool(Workspace(root)) for span in case.evidence]
+    for path in (root / "sample" / "handbook").rglob("*.md"):
+        path.write_text("Updated.\n\n" + path.read_text())
+    (root / "sample" / "handbook" / spans[0].doc).unlink()
 
 
 @pytest.fixture
 def copy_of(_stages, server, tmp_path_factory):
-    """A workspace of the sample data that is `new`, `built`, `reviewed` or `scored`."""
+    """A copy of one of the stages above, such as `new`, `built`, `reviewed` or `scored`."""
     server.calls.clear()
     return lambda stage: shutil.copytree(_stages / stage, tmp_path_factory.mktemp(stage) / "workspace")

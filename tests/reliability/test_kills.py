@@ -1,6 +1,7 @@
-"""A command that is killed, or that finds the disk full, loses nothing, and the next one goes on."""
+"""A command that is killed, finds the disk full or meets its twin loses nothing, and the next one goes on."""
 
 import json
+import os
 import random
 import signal
 from functools import partial
@@ -8,10 +9,12 @@ from itertools import count
 
 import pytest
 
-from tests.reliability.processes import Command, at_replacement, die, goldlist_in, limit_files
+from tests.reliability.processes import Command, at_replacement, at_step, die, goldlist_in, limit_files
 from tests.reliability.workspaces import CONCURRENCY, contents, holders, litter, state
 
 WRITERS = {
+    "init": ("empty", "init"),
+    "demo": ("empty", "demo ."),
     "build": ("new", "build --size 10"),
     "synth": ("new", "synth --size 3"),
     "sample": ("new", "sample --size 4"),
@@ -23,7 +26,13 @@ WRITERS = {
     "retire": ("scored", "retire CASE -m Outdated"),
     "purge": ("scored", "purge CASE"),
     "run": ("scored", "run --repeats 2"),
-    "promote": ("scored", "promote"),
+    "promote": ("edited", "promote"),
+    "report": ("scored", "report --out report.html"),
+    "compare": ("scored", "compare --markdown gate.md --junit gate.xml"),
+    "calibrate": ("scored", "calibrate export blind.xlsx"),
+    "calibrate import": ("graded", "calibrate import grades.csv --reviewer tester"),
+    "coverage": ("unsorted", "coverage"),
+    "stale": ("edited", "stale --fix"),
     "judge": ("new", "judge sample/log10.jsonl --out judged"),
     "dedup": ("new", "dedup sample/log.jsonl --exact --out kept.xlsx --removed removed.csv"),
     "fill": ("reviewed", "fill --only doc"),
@@ -47,8 +56,7 @@ def test_a_kill_between_any_two_writes(copy_of, server, name):
         if first.status != -signal.SIGKILL:
             break
         assert not litter(root)
-        if name != "promote":
-            state(root)
+        assert state(root)["baseline"] or name != "promote"
         goldlist_in(root, *command)
         assert not [path for path in contents(root) if ".tmp-" in path]
         results.append((state(root), len(server.calls)))
@@ -57,6 +65,35 @@ def test_a_kill_between_any_two_writes(copy_of, server, name):
     for number, (found, requests) in enumerate(results, 1):
         assert found == state(root), number
         assert requests == len(server.calls), number
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_kill_at_random_steps(copy_of, tmp_path, name):
+    """KILLS=50 in the environment tries that many steps of each command."""
+    stage, line = WRITERS[name]
+    whole, tally = copy_of(stage), tmp_path / "steps"
+    command = arguments(line, whole)
+    goldlist_in(whole, *command, prepare=partial(at_step, 0, die, whole, tally))
+    steps = range(1, tally.stat().st_size + 1)
+    for number in random.Random(name).sample(steps, min(int(os.environ.get("KILLS", 1)), len(steps))):
+        root = copy_of(stage)
+        Command(root, *command, prepare=partial(at_step, number, die, root)).wait()
+        assert not litter(root), number
+        if state(root) != state(whole):
+            goldlist_in(root, *command)
+        assert state(root) == state(whole), number
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_two_at_once_do_what_two_in_a_row_do(copy_of, server, name):
+    stage, line = WRITERS[name]
+    in_a_row, root = copy_of(stage), copy_of(stage)
+    command = arguments(line, root)
+    statuses = {Command(in_a_row, *command).wait().status for _ in range(2)}
+    outcomes = [twin.wait() for twin in [Command(root, *command) for _ in range(2)]]
+    assert {0} <= {outcome.status for outcome in outcomes} <= statuses, outcomes
+    assert state(root) == state(in_a_row)
+    assert not litter(root)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT], ids=["kill", "Ctrl-C"])

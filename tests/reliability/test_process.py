@@ -5,6 +5,8 @@ import signal
 import subprocess
 import sys
 import time
+import weakref
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -60,7 +62,7 @@ def test_misuse_without_json_shows_the_usage(tmp_path):
     outcome = Command(tmp_path, "build").wait()
     assert (outcome.status, outcome.stdout) == (2, "")
     assert "Usage: goldlist build" in outcome.stderr and "--size" in outcome.stderr
-    assert "Commands:" in Command(tmp_path).wait().stderr
+    assert "  release " in Command(tmp_path).wait().stderr
     assert Command(tmp_path, "--help").wait().status == 0
 
 
@@ -112,18 +114,21 @@ def test_ctrl_c_during_the_first_imports(tmp_path):
     assert b"Traceback" not in ended.stderr and not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize(
-    "body",
-    [
-        "try: signal.raise_signal(2)\nexcept KeyboardInterrupt: raise SystemError('half imported')",
-        "class Held:\n def __del__(self): signal.raise_signal(2)\nHeld()\ndef ask(question): return 'Yes.'",
-    ],
-    ids=["turned into another error", "where Python drops errors"],
-)
-def test_ctrl_c_during_a_later_import(copy_of, body):
-    root = copy_of("scored")
-    (root / "system.py").write_text(f"import signal\n{body}\n")
-    assert "Interrupted" in goldlist_in(root, "run", "--target", "system.py:ask", status=130)["error"]
+def fail_when_interrupted(*_, **__):
+    try:
+        signal.raise_signal(signal.SIGINT)
+    except KeyboardInterrupt:
+        raise ImportError from None
+
+
+def drop_the_interrupt(*_, **__):
+    weakref.finalize(set(), signal.raise_signal, signal.SIGINT)
+
+
+@pytest.mark.parametrize("fault", [fail_when_interrupted, drop_the_interrupt])
+def test_ctrl_c_as_it_arrives_amid_a_later_import(copy_of, fault):
+    prepare = partial(setattr, Path, "read_text", fault)
+    assert "Interrupted" in goldlist_in(copy_of("new"), "log", status=130, prepare=prepare)["error"]
 
 
 def plant_fault():

@@ -15,7 +15,7 @@ def together(root, *lines):
 
 
 @pytest.mark.parametrize("line", ["build --size 10", "synth --size 3"])
-def test_two_at_once_do_what_two_in_a_row_do(copy_of, server, line):
+def test_two_at_once_pay_what_two_in_a_row_pay(copy_of, server, line):
     in_a_row, root = copy_of("new"), copy_of("new")
     for _ in range(2):
         goldlist_in(in_a_row, *line.split())

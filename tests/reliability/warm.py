@@ -10,6 +10,8 @@ import numpy as np
 import goldlist.workflows
 from goldlist.embedding import embedder
 from goldlist.report import forms
+from goldlist.workspace.settings_file import render_settings
+from tests.reliability.workspaces import LIGHT, MODEL
 
 LIBRARIES = """
 anyio._backends._asyncio chardet faiss filelock genai_prices.data h11 httpcore2 jinja2 jiter
@@ -31,8 +33,20 @@ embedder._encoder = lambda *_: count_words
 for name in LIBRARIES.split():
     with suppress(ImportError):
         import_module(name)
-for module in pkgutil.iter_modules(goldlist.workflows.__path__, "goldlist.workflows."):
+for module in pkgutil.walk_packages(goldlist.workflows.__path__, "goldlist.workflows."):
     import_module(module.name)
+
+
+def light_settings(chosen):
+    return render_settings(
+        chosen | {table: chosen.get(table, {}) | values for table, values in LIGHT.items()}
+    )
+
+
+# The demo asks the fake server, in place of the local models.
+demo, init = (import_module(f"goldlist.workflows.{name}") for name in ("demo", "init"))
+demo.LOCAL, demo._SIZE, init.render_settings = MODEL, 6, light_settings
+
 for name in forms._environment().list_templates(extensions=["html", "md"]):
     forms._environment().get_template(name)
 import_module("chardet").detect("café 恢复".encode())

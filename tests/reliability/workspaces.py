@@ -1,6 +1,7 @@
 """Makes workspaces, and tells what is in them."""
 
 import json
+import re
 import subprocess
 import zipfile
 
@@ -8,6 +9,7 @@ import tomlkit
 
 from goldlist.records.case import Rejection
 from goldlist.records.decision import Decision
+from goldlist.records.run import HumanGrade
 from goldlist.releases import load_release, versions
 from goldlist.review.state import standings
 from goldlist.tables import read_rows, write_rows
@@ -15,12 +17,18 @@ from goldlist.workflows.init import init
 from goldlist.workspace import Workspace
 from goldlist.workspace.files import read_records
 from goldlist.workspace.pool import read_pool
-from goldlist.workspace.runs import list_runs, read_run
+from goldlist.workspace.runs import holds_run, list_runs, read_run
 
 MODEL = "openai:gpt-4o-mini"
 KEY = "sk-planted-4f9Qx27LmZ81vBn0Tt56"
 CONCURRENCY = 2
 CORRECTION = "Ask the administrator of your team."
+LIGHT = {
+    "llm": {"concurrency": CONCURRENCY},
+    "logs": {"name_model": ""},
+    "dedup": {"match": "text"},
+    "retrieval": {"method": "bm25"},
+}
 
 
 def start(root):
@@ -33,10 +41,12 @@ def start(root):
         expert=[sample / "expert.yaml"],
         model=MODEL,
     )
-    configure(root, "llm", concurrency=CONCURRENCY)
-    configure(root, "logs", name_model="")
-    configure(root, "dedup", match="text")
-    configure(root, "retrieval", method="bm25")
+    for table, values in LIGHT.items():
+        configure(root, table, **values)
+    start_git(root)
+
+
+def start_git(root):
     subprocess.run(["git", "init", "--quiet", "--template=", root], check=True)
 
 
@@ -56,17 +66,24 @@ def fill_in(sheet):
 
 def state(root):
     """All that a user could lose, without times and run ids. It fails if any file is half written."""
+    if not (root / "goldlist.toml").exists():
+        return {"releases": {}, "baseline": []}
     workspace = Workspace(root)
     cases = read_pool(workspace)
-    baseline = read_run(workspace.baseline)[1] if workspace.baseline.exists() else []
+    baseline = read_run(workspace.baseline) if holds_run(workspace.baseline) else None
     runs = [read_run(folder)[1] for folder, _ in list_runs(workspace)]
+    grades = [g for path in workspace.runs.glob("*/grades.jsonl") for g in read_records(path, HumanGrade)]
     return {
         "pool": {case.id: (case.content_hash, case.retired, case.weight) for case in cases},
         "standings": {name: found.status for name, found in standings(workspace, cases).items()},
         "decisions": {(d.case, d.verdict) for d in read_records(workspace.decisions, Decision)},
         "rejected": sorted(r.model_dump_json() for r in read_records(workspace.rejected, Rejection)),
         "releases": {name: load_release(workspace, name).cases for name in versions(workspace)},
-        "baseline": [result.scores for result in baseline],
+        "baseline": [(baseline[0].repeats, result.scores) for result in baseline[1]] if baseline else [],
+        "evidence": {case.id: case.evidence for case in cases},
+        "grades": sorted((g.key, g.reviewer, g.metric) for g in grades),
+        "scenarios": workspace.scenarios.exists() and json.loads(workspace.scenarios.read_text()),
+        "outputs": {name for name in contents(root) if not re.search(r"(^|/)\.|^data/runs/|incoming", name)},
         "scores": {json.dumps([result.scores for result in results]) for results in runs},
     }
 

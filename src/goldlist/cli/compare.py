@@ -18,8 +18,8 @@ def compare(
     runs: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[BASELINE] [CANDIDATE]",
-            help="Run ids or folders. By default the promoted run and the latest one.",
+            metavar="RUN",
+            help="[BASELINE] CANDIDATE, as ids or folders. By default the promoted run and the latest.",
         ),
     ] = None,
     metrics: Annotated[str, typer.Option(help="Gate on these, as in correctness,faithfulness.")] = "",

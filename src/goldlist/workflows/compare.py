@@ -11,6 +11,7 @@ from goldlist.records.run import Run
 from goldlist.report.gate import gate_junit, gate_markdown
 from goldlist.stats.comparison import Comparison, compare_results, judge_mismatch
 from goldlist.stats.estimates import MOST_FAILURES, failure_share
+from goldlist.stats.notation import percent
 from goldlist.workspace import Workspace
 from goldlist.workspace.files import write_text
 from goldlist.workspace.outputs import check_output
@@ -82,9 +83,12 @@ def promote(workspace: Workspace, run: str | Path = "latest") -> PromoteSummary:
     folder = find_run(workspace, str(run))
     record, results = read_run(folder)
     if (share := failure_share(results)) > MOST_FAILURES:
-        raise InputError(f"{share:.0%} of the cases of run {record.id} failed. Promote a complete run.")
+        raise InputError(
+            f"{percent(share, MOST_FAILURES)} of the cases of run {record.id} failed. Promote a complete run."
+        )
     with workspace.lock():
         if folder.resolve() != workspace.baseline:
+            (workspace.baseline / "report.html").unlink(missing_ok=True)  # It shows the run before.
             write_run(workspace.baseline, record, results)
     notes = ["This run used the unreviewed pool."] * record.draft
     notes += ["This run has only the quick tier, so a full run is compared on those cases alone."] * (

@@ -1,6 +1,7 @@
 """Run folders: run.json beside results.jsonl."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from goldlist.errors import InputError
@@ -10,23 +11,43 @@ from goldlist.workspace.layout import Workspace
 from goldlist.workspace.scratch import replacing
 
 RUN_FILES = ("run.json", "results.jsonl", "grades.jsonl")
+_INCOMING = "run.incoming"
 
 
 def write_run(folder: Path, run: Run, results: Iterable[Result]) -> None:
-    """A folder that has run.json is whole. A run that it held goes only once the new one is on the disk."""
-    with replacing(folder / "run.json") as record, replacing(folder / "results.jsonl") as rows:
-        write_record(record, run)
-        write_records(rows, results)
-        (folder / "run.json").unlink(missing_ok=True)
+    """Two files cannot be replaced in one step, so they arrive together in a folder of their own."""
+    _settle(folder)
+    with replacing(folder / _INCOMING) as incoming:
+        write_record(incoming / "run.json", run)
+        write_records(incoming / "results.jsonl", results)
+    _settle(folder)
+
+
+def holds_run(folder: Path) -> bool:
+    _settle(folder)
+    return (folder / "run.json").is_file()
+
+
+def _settle(folder: Path) -> None:
+    """Move an arrived run into place. Any command may finish this for one that was killed."""
+    if (incoming := folder / _INCOMING).is_dir():
+        for name in ("results.jsonl", "run.json"):
+            with suppress(FileNotFoundError):
+                (incoming / name).replace(folder / name)
+        with suppress(OSError):
+            incoming.rmdir()
 
 
 def read_run(folder: Path) -> tuple[Run, list[Result]]:
+    if holds_run(folder) and not (folder / "results.jsonl").is_file():
+        raise InputError(f"{folder} has no results.jsonl. Restore it, and check that git does not ignore it.")
     return read_record(folder / "run.json", Run), read_records(folder / "results.jsonl", Result)
 
 
 def list_runs(workspace: Workspace) -> list[tuple[Path, Run]]:
     """The finished runs and their folders, oldest first."""
-    found = [(path.parent, read_record(path, Run)) for path in workspace.runs.glob("[!.]*/run.json")]
+    folders = filter(holds_run, workspace.runs.glob("[!.]*/"))
+    found = [(folder, read_record(folder / "run.json", Run)) for folder in folders]
     return sorted(found, key=lambda pair: pair[1].started)
 
 
@@ -37,10 +58,10 @@ def find_run(workspace: Workspace | None, name: str = "latest") -> Path:
             return runs[-1][0]
         raise InputError("This workspace has no run yet. Make one: goldlist run")
     if workspace and name == "baseline":
-        if (workspace.baseline / "run.json").is_file():
+        if holds_run(workspace.baseline):
             return workspace.baseline
         raise InputError("No run has been promoted. Promote one: goldlist promote RUN")
     for folder in [*([workspace.runs / name] if workspace else []), Path(name)]:
-        if (folder / "run.json").is_file() and (folder / "results.jsonl").is_file():
+        if holds_run(folder) and (folder / "results.jsonl").is_file():
             return folder
     raise InputError(f"No run '{name}': give a run's id, or a folder with run.json and results.jsonl.")

@@ -7,11 +7,13 @@ it, so a later command can tell what a killed one left and remove it.
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _PREFIX = ".tmp-goldlist-"
+_LOCKED_WITHIN_S = 60
 
 
 @contextmanager
@@ -33,11 +35,12 @@ def clear_scratch(folders: Iterable[Path]) -> None:
     """Remove what killed commands left in these folders."""
     from filelock import FileLock
 
-    # The .gitignore is written after the lock is taken, so a folder that is just being made is passed over.
-    for marker in [marker for folder in folders for marker in folder.glob(f"{_PREFIX}*/.gitignore")]:
+    for folder in [found for parent in folders for found in parent.glob(f"{_PREFIX}*")]:
         with suppress(OSError):  # Its writer is at work, or has just finished.
-            FileLock(marker.with_name("lock"), blocking=False).acquire().lock.release()
-            shutil.rmtree(marker.parent)
+            # A folder that holds no file yet may be about to be locked.
+            if any(folder.glob("work/new-*")) or time.time() - folder.stat().st_mtime > _LOCKED_WITHIN_S:
+                FileLock(folder / "work" / "lock", blocking=False).acquire().lock.release()
+                _remove(folder)
 
 
 @contextmanager
@@ -47,12 +50,20 @@ def _scratch_folder(path: Path) -> Iterator[Path]:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         clear_scratch([path.parent])
-        with (
-            tempfile.TemporaryDirectory(prefix=_PREFIX, dir=path.parent, ignore_cleanup_errors=True) as name,
-            FileLock(Path(name, "lock")),
-        ):
-            Path(name, ".gitignore").write_text("*\n")
-            yield Path(name)
+        folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=path.parent))
+        try:
+            (folder / ".gitignore").write_text("*\n")
+            with FileLock(folder / "work" / "lock"):
+                yield folder / "work"
+        finally:
+            _remove(folder)
     except OSError as error:
-        error.filename = path if _PREFIX in str(error.filename or _PREFIX) else error.filename
+        if error.errno and _PREFIX in str(error.filename or _PREFIX):
+            error.filename = path
         raise
+
+
+def _remove(folder: Path) -> None:
+    """The .gitignore goes last, so that a kill leaves nothing for git to offer."""
+    for part in (folder / "work", folder):
+        shutil.rmtree(part, ignore_errors=True)
