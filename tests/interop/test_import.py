@@ -6,6 +6,7 @@ from goldlist.records.case import Case
 from goldlist.review.state import standings
 from goldlist.workspace import Workspace
 from goldlist.workspace.pool import add_cases, editing_pool, read_pool
+from tests.interop.conftest import span
 
 PRICE = "How much is the Team plan?"
 
@@ -113,6 +114,26 @@ def test_an_experts_case_replaces_an_unreviewed_synthetic_one(load, workspace):
     add_cases(workspace, [Case(question=PRICE.lower(), answer="$11", source="synthetic")])
     _, [case] = load([{"question": PRICE, "answer": "$11"}])
     assert (case.source, case.question) == ("expert", PRICE)
+
+
+@pytest.fixture
+def written(workspace):
+    quote = span("plans and prices.md", "The Team plan costs $11 per device.")
+    add_cases(workspace, [Case(question=PRICE, answer="$11", source="synthetic", evidence=[quote])])
+    return read_pool(workspace)
+
+
+def test_a_review_sheet_is_not_taken_for_expert_cases(written, workspace, cli):
+    cli("review", "export", "sheet.xlsx")
+    assert "goldlist review import" in cli("import", "sheet.xlsx", status=2)
+    assert read_pool(workspace) == written
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl"])
+def test_the_pools_own_export_changes_nothing(written, workspace, cli, form):
+    cli("export", "--draft", "--format", form, "--out", f"draft.{form}")
+    assert cli("import", f"draft.{form}", "--json")["unchanged"] == 1
+    assert read_pool(workspace) == written
 
 
 def test_squad_brings_its_paragraphs(make_workspace, cli, tmp_path):

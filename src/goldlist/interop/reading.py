@@ -22,6 +22,10 @@ def read_entries(path: Path, columns: Mapping[str, str], setting: str) -> list[E
     entries: list[Entry] = []
     bad: list[BadRow] = []
     for row in read_rows(path, expect=reader.columns.expect, on_bad_row=bad.append):
+        if {"content_hash", "verdict"} <= row.values.keys():
+            raise InputError(
+                f"{path} is a review sheet. Record its verdicts: goldlist review import FILE --reviewer NAME"
+            )
         try:
             if not columns and public_sets.is_hotpotqa(row):
                 with _in_form(row.place, "HotpotQA"):

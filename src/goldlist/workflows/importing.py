@@ -94,8 +94,12 @@ def merge_files(
     cases, notes = _read_cases(session, files, columns)
     pool = {case.id: case for case in read_pool(session.workspace)}
     reviewed = {name for name, found in standings(session.workspace, pool.values()).items() if found.reviewed}
-    merge = merge_imported(cases, pool, reviewed, index, limit, purged_ids(session.workspace))
-    merge.notes = notes
+    # A row of the workspace's own export must not turn its logged or written case into an expert's.
+    own = {(case.id, case.content_hash) for case in pool.values() if not case.provenance.imported}
+    foreign = [case for case in cases if (case.id, case.content_hash) not in own]
+    merge = merge_imported(foreign, pool, reviewed, index, limit, purged_ids(session.workspace))
+    merge.unchanged += [pool[case.id] for case in cases if (case.id, case.content_hash) in own]
+    merge.offered, merge.notes = cases, notes
     if merge.purged:
         notes.append(f"Rows left out, since a case with their id was purged: {merge.purged:,}.")
     return merge
