@@ -99,11 +99,13 @@ def main():
     parser.add_argument("files", nargs="*", default=["squad2.jsonl", "cmrc.jsonl"])
     parser.add_argument("--judge", default="local")
     parser.add_argument("--cases", type=int, default=120)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1])
     options = parser.parse_args()
     for name in options.files:
-        with tempfile.TemporaryDirectory() as folder:
-            found = measure(rows(name), options.cases, options.judge, Path(folder), options.seed)
+        found = []
+        for seed in options.seeds:
+            with tempfile.TemporaryDirectory() as folder:
+                found += measure(rows(name), options.cases, options.judge, Path(folder), seed)
         print(f"{name}, judged by {options.judge}")
         for label, faults in (("failures", FAULTS[:3]), *((fault, [fault]) for fault in FAULTS)):
             cases = [case for case in found if case[0] in faults]

@@ -95,3 +95,8 @@ def test_names_are_the_terms_that_set_a_group_apart(groups, starts):
 def test_a_name_holds_nothing_that_redaction_took_out_and_never_recurs():
     groups = [["Varga refund", "Varga refund late"]] * 2
     assert key_term_names(groups, [["Doe refund"]] * 2) == ["refund", "refund (2)"]
+
+
+def test_a_name_is_made_of_no_stand_in_and_spans_no_conjunction():
+    groups = [["Mail customer676@example.org the invoice"] * 2, ["Difference between async and sync?"] * 2]
+    assert key_term_names(groups, groups) == ["mail, invoice", "difference, async"]

@@ -85,7 +85,7 @@ def _show_audit(audit: "Audit", everything: bool) -> None:
 
     say(f"Coverage of {audit.version or 'the pool (a draft)'}: {audit.cases:,} cases", bold=True)
     table(
-        ["Dimension", "Category", "Cases", "Minimum", "Missing", "Margin"],
+        ["Dimension", "Category", "Cases", "Minimum", "Missing", "Margin, points"],
         [
             [
                 cell.dimension if not at or cell.dimension != audit.cells[at - 1].dimension else "",
@@ -93,7 +93,7 @@ def _show_audit(audit: "Audit", everything: bool) -> None:
                 cell.cases,
                 cell.minimum or None,
                 cell.missing or "",
-                cell.margin and f"±{cell.margin:.0%}",
+                cell.margin and f"±{100 * cell.margin:.0f}",
             ]
             for at, cell in enumerate(audit.cells)
         ],

@@ -21,11 +21,13 @@ def document_coverage(cases: Sequence[Case], corpus: Corpus) -> list[DocumentCov
     found = []
     for doc, document in corpus.documents.items():
         places = [_place(span, document.text) for span in spans[doc]]
-        tested: defaultdict[str, bool] = defaultdict(bool)
-        for passage in filter(is_informative, corpus.passages_of(doc)):
-            tested[_section(passage)] |= any(
-                start < passage.end and passage.start < end for start, end in places
-            )
+        tested: dict[str, bool] = {}
+        for passage in corpus.passages_of(doc):
+            section = _section(passage)
+            reached = any(start < passage.end and passage.start < end for start, end in places)
+            # Reading a passage is slow, so it is read only when that could change its section's state.
+            if (section not in tested or reached > tested[section]) and is_informative(passage):
+                tested[section] = reached
         if (count := len(testers[doc])) or tested:
             found.append(
                 DocumentCoverage(

@@ -9,12 +9,14 @@ from pydantic import BaseModel, Field, create_model
 
 from goldlist.curation.dedup.wordlists import FUNCTION_WORDS
 from goldlist.llm import Llm, Prompts, ReplyError, Request, each, fence
+from goldlist.logs.redaction.stand_ins import STAND_IN
 from goldlist.text import UNSPACED, fold
 
 _CLAUSE = re.compile(rf"([{UNSPACED}]+)|[^\W\d_{UNSPACED}]+(?:[ '’-][^\W\d_{UNSPACED}]+)*")
 _PARTICLES = {"up", "out", "off"}
+_JOINERS = {"of", "for", "by", "in", "on", "with", "from"}
 _ARTICLES = {"a", "an", "the"}
-_MORE_FILLERS = "am are were been does has me want need like use tell help able much many long mean"
+_MORE_FILLERS = "am are were been does has me want need between like use tell help able much many long mean"
 _FILLERS = FUNCTION_WORDS | _PARTICLES | {*_MORE_FILLERS.split(), "如何", "哪些", "请问", "没有", "时候"}
 _TERMS = 2
 _CHANCE = 0.5  # Taken off each count, since a phrase that occurs once says little.
@@ -83,8 +85,8 @@ def _request(prompts: Prompts, batch: Sequence[Sequence[str]]) -> Request[BaseMo
 
 
 def _phrases(text: str) -> Iterator[str]:
-    """One to three words with no filler at either end; in Chinese, single words."""
-    for clause in _CLAUSE.finditer(fold(text)):
+    """One to three words, as in `top up` or `pay by card`; in Chinese, single words. No stand-in is one."""
+    for clause in _CLAUSE.finditer(fold(STAND_IN.sub(",", text))):
         if run := clause.group(1):
             import rjieba
 
@@ -96,6 +98,8 @@ def _phrases(text: str) -> Iterator[str]:
             for last in range(first, min(first + 3, len(words))):
                 if content[last] or (last == first + 1 and words[last] in _PARTICLES):
                     yield " ".join(words[first : last + 1])
+                elif words[last] not in _JOINERS:
+                    break
 
 
 def _distinct_terms(phrases: Sequence[str]) -> list[str]:

@@ -15,7 +15,7 @@ from goldlist.stats import Estimate
 from goldlist.stats.comparison import compare_results, judge_mismatch
 from goldlist.workspace import Workspace
 from goldlist.workspace.files import read_record, write_record
-from goldlist.workspace.runs import list_runs, read_run
+from goldlist.workspace.runs import holds_run, list_runs, read_run
 
 _TREND_LENGTH = 12
 _RUNS_TRIED = 5
@@ -145,8 +145,8 @@ def change_from(run: Run, results: Sequence[Result], outcomes: Outcomes) -> Chan
 def _earlier_runs(run: Run, workspace: Workspace) -> Runs:
     """The promoted run is among them, since in CI it is the only one."""
     found = {other.id: (folder, other) for folder, other in list_runs(workspace)}
-    if (promoted := workspace.baseline / "run.json").is_file():
-        baseline = read_record(promoted, Run)
+    if holds_run(workspace.baseline):
+        baseline = read_record(workspace.baseline / "run.json", Run)
         found.setdefault(baseline.id, (workspace.baseline, baseline))
     earlier = [
         (folder, other)

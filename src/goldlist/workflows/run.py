@@ -25,6 +25,7 @@ from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
 from goldlist.workspace.exclusions import exclude
 from goldlist.workspace.pool import read_pool
+from goldlist.workspace.runs import holds_run
 
 Origin = Literal["manual", "scheduled", "online"]
 
@@ -224,6 +225,6 @@ def _commit(workspace: Workspace) -> str:
 def _next(workspace: Workspace, summary: RunSummary) -> str | None:
     if summary.status == "incomplete":
         return None
-    if (workspace.baseline / "run.json").is_file():
+    if holds_run(workspace.baseline):
         return f"goldlist compare {summary.id}"
     return "goldlist review" if summary.draft else f"goldlist promote {summary.id}"

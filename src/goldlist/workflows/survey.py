@@ -155,7 +155,7 @@ class Survey:
 
     @cached_property
     def _examples(self) -> list[list[str]]:
-        with progress.task("Naming topics"):
+        with progress.task("Redacting examples"):
             return [[self.case(n).question for n in members[:_EXAMPLES]] for members in self.topics.members]
 
     async def _names(self, groups: Sequence[Numbers], examples: Sequence[Sequence[str]]) -> list[str]:

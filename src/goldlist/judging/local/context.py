@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from goldlist.judging.protocols import Fact, Grade, Item, Verdicts
 from goldlist.local import questions, ranker, support
 from goldlist.local.agreement import facts, is_statement, polarity
-from goldlist.local.content import content, share
+from goldlist.local.content import content, length, share
 from goldlist.local.extraction import find_answer
-from goldlist.local.matching import Agreement, closest
+from goldlist.local.matching import Agreement, closest, key_words
 from goldlist.local.nli import Nli
 from goldlist.local.premises import premise
 from goldlist.local.statements import statements
@@ -17,6 +17,8 @@ from goldlist.text import wording, words
 _ON_TOPIC = 0.6
 """A passage with less than this share of a fact's words is not read for it."""
 _MENTIONED = 0.75
+_TELLING_WORDS = 3
+"""A phrase with this many words that the question lacks does not stand in a passage by chance."""
 _ANSWERS = -4.0
 """Text that holds the reference needs less confidence than text found from the question alone."""
 
@@ -90,17 +92,21 @@ def _sources(item: Item, texts: Sequence[str], passages: Sequence[str], nli: Nli
 def _states_answer(case: Case, passage: str) -> bool:
     """A passage may mention a short answer, such as a year or a name, and say nothing on the question."""
     references = [case.answer or "", *case.alternatives]
-    if closest(case.question, references, passage).recall < _MENTIONED:
+
+    def mentions(text: str) -> bool:
+        return closest(case.question, references, text).recall >= _MENTIONED
+
+    if not mentions(passage):
         return False
-    if any(wording(span.quote) in wording(passage) for span in case.evidence):
+    phrases = [text for text in references if length(key_words(case.question, text)) >= _TELLING_WORDS]
+    if any(wording(text) in wording(passage) for text in (*phrases, *(span.quote for span in case.evidence))):
         return True
     texts = [statement.text for statement in statements(passage)]
-    mentions = [
-        " ".join(texts[max(place - 1, 0) : place + 1])
-        for place, text in enumerate(texts)
-        if closest(case.question, references, text).recall >= _MENTIONED
-    ]
-    found = find_answer(questions.in_context(case.question, case.history), ["\n\n".join(mentions) or passage])
+    places = [place for place, text in enumerate(texts) if mentions(text)]
+    question = questions.in_context(case.question, case.history)
+    found = find_answer(question, ["\n\n".join(" ".join(texts[max(at - 1, 0) : at + 1]) for at in places)])
+    if found and not mentions(found.titled):  # The sentence before a mention gave some other answer.
+        found = find_answer(question, ["\n\n".join(texts[at] for at in places)])
     return bool(found and found.confidence > _ANSWERS)
 
 
