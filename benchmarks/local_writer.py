@@ -8,15 +8,12 @@ from pathlib import Path
 import tomlkit
 
 from benchmarks.common import DATA, GOLDLIST, rows, timed, write_rows
-from benchmarks.local_judge_data import half
 from goldlist.corpus import load_corpus
 from goldlist.workspace import Workspace
 
 
 def paragraphs(name, folder):
-    """The half of a public set's articles that is kept for testing."""
     titles = {row["context"]: row["title"].replace("_", " ") for row in rows(f"{name}.jsonl")}
-    titles = {text: title for text, title in titles.items() if half(title) == "test"}
     documents = [
         {"id": str(n), "title": title, "text": text} for n, (text, title) in enumerate(titles.items())
     ]

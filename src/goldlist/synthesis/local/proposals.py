@@ -54,6 +54,8 @@ class Proposal:
             return False
         if ours == theirs or (len(ours & theirs) >= 2 and len(ours ^ theirs) == 1):
             return True
+        if self.answer == other.answer and (ours <= theirs or theirs <= ours):
+            return True
         if joined(self.evidence) == joined(other.evidence) and self.answer == other.answer:
             return len(ours & theirs) > len(ours ^ theirs)
         said, heard = content(self.answer).distinct, content(other.answer).distinct
