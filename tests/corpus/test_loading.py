@@ -198,6 +198,12 @@ def test_a_table_with_no_text_column_is_one_document(tmp_path):
     assert text == "Plan: Free; Seats: 1\nPlan: Team; Seats: 10; Note: Most chosen"
 
 
+def test_no_row_of_a_table_is_lost_above_what_looks_like_its_header(tmp_path):
+    write(tmp_path, {"a.csv": "Valid until May,\nField,Alias\nsize,bytes\ntimestamp,time\nowner,who\n"})
+    text = load(tmp_path, "a.csv").documents["a.csv"].text
+    assert all(word in text for word in ("Valid until May", "size", "bytes", "timestamp", "who"))
+
+
 def pdf(stream, trailer=""):
     objects = [
         "<</Type/Catalog/Pages 2 0 R/Outlines 5 0 R>>",

@@ -6,9 +6,9 @@ import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from goldlist.interop.exporting import Export
+from goldlist.interop.exports import Export
+from goldlist.interop.exports.tables import to_parquet, to_table
 from goldlist.interop.reading import read_entries
-from goldlist.interop.to_tables import to_parquet, to_table
 from goldlist.records.case import Case
 from goldlist.workspace.pool import read_pool
 

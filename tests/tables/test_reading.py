@@ -35,6 +35,8 @@ SAVED = {
     "bom.csv": CLEAN.encode("utf-8-sig"),
     "gbk.csv": CLEAN.encode("gbk"),
     "unicode.txt": CLEAN.replace(",", "\t").encode("utf-16"),
+    "commas.txt": CLEAN,
+    "padded.csv": CLEAN.replace("card", "card\0\0"),
     "mac.csv": CLEAN.replace("\n", "\r"),
     "title.csv": "Questions,\nDate:,2026-03-01\n,\n" + CLEAN,
     "gaps.csv": CLEAN.replace("\n", ",,\r\n,,,\r\n"),

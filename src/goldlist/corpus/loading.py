@@ -11,10 +11,11 @@ from goldlist.corpus import rows
 from goldlist.corpus.cache import ParseCache, Parsed, content_hash
 from goldlist.corpus.collection import Corpus
 from goldlist.corpus.folder import File, describe, walk
-from goldlist.corpus.parsing import CHUNK_SUFFIXES, MB, READERS, parse_file
+from goldlist.corpus.parsing import CHUNK_SUFFIXES, READERS, parse_file
 from goldlist.errors import InputError
 from goldlist.parallel import Stretch, spread
 from goldlist.records.document import Document, Skipped
+from goldlist.tables.limits import MB
 from goldlist.workspace.exclusions import own_paths
 from goldlist.workspace.layout import CONFIG_NAME, Workspace
 

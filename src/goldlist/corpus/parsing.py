@@ -11,9 +11,10 @@ from goldlist.corpus.question_sheets import refuse_question_sheet
 from goldlist.corpus.splitting import title_of
 from goldlist.errors import InputError
 from goldlist.records.document import Document, Skipped
+from goldlist.tables.limits import MB
+from goldlist.tables.sheets import SHEET_SUFFIXES
 from goldlist.text import language
 
-MB = 1 << 20
 CHUNK_SUFFIXES = (".jsonl", ".ndjson", ".parquet")
 
 _ARCHIVES = (".docx", ".pptx", ".xlsx", ".xlsm", ".ods", ".epub")
@@ -33,7 +34,7 @@ READERS: dict[str, Callable[[Path], list[str]]] = {
     **dict.fromkeys((".md", ".markdown", ".mdx", ".txt", ".text", ".rst", ".adoc"), _read_text),
     **dict.fromkeys((".html", ".htm", ".xhtml"), markup.read_html),
     **dict.fromkeys((".csv", ".tsv"), sheets.read_delimited),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), sheets.read_workbook),
+    **dict.fromkeys(SHEET_SUFFIXES, sheets.read_workbook),
     ".pdf": pdf.read_pdf,
     ".docx": markup.read_docx,
     ".pptx": markup.read_pptx,

@@ -6,24 +6,33 @@ from typing import Any
 
 from goldlist import tables
 from goldlist.corpus.question_sheets import refuse_question_sheet
+from goldlist.tables.delimited import read_cells
 from goldlist.tables.header import LOOKAHEAD, find_header, grid_rows
-from goldlist.tables.sheets import read_sheets
+from goldlist.tables.sheets import Sheet, read_sheets
 
 
 def read_delimited(path: Path) -> list[str]:
-    return [_lines(tables.read_rows(path))]
+    sheet = []
+    for record in read_cells(path, ()):
+        if isinstance(record, tables.BadRow):
+            raise record
+        sheet.append(record)
+    return [_text(sheet, path, "line") if sheet else ""]
 
 
 def read_workbook(path: Path) -> list[str]:
-    """Every visible sheet under its name, with any title and notes that stand above its header."""
-    sections = []
-    for name, sheet in read_sheets(path).items():
-        header = find_header([cells for _, cells in sheet[:LOOKAHEAD]], ()).position
-        table = _lines(grid_rows(sheet, str(path), "row", ()))
-        above = sheet[:header] if table else sheet
-        notes = [" ".join(text for cell in cells if (text := str(cell).strip())) for _, cells in above]
-        sections.append("\n\n".join(filter(None, [f"## {name}", *notes, table])))
+    """Every visible sheet under its name."""
+    sections = [f"## {name}\n\n{_text(sheet, path, 'row')}" for name, sheet in read_sheets(path).items()]
     return ["\n\n".join(sections)]
+
+
+def _text(sheet: Sheet, path: Path, unit: str) -> str:
+    """The rows, after any title and notes that stand above their header."""
+    header = find_header([cells for _, cells in sheet[:LOOKAHEAD]], ()).position
+    table = _lines(grid_rows(sheet, str(path), unit, ()))
+    above = sheet[:header] if table else sheet
+    notes = [" ".join(text for cell in cells if (text := str(cell).strip())) for _, cells in above]
+    return "\n\n".join(filter(None, [*notes, table]))
 
 
 def _lines(rows: Iterable[tables.Row | tables.BadRow]) -> str:

@@ -2,14 +2,12 @@
 
 from goldlist.tables import columns
 from goldlist.tables.columns import Columns
-from goldlist.tables.reading import SUFFIXES, is_table, read_rows
+from goldlist.tables.reading import is_table, read_rows
 from goldlist.tables.row import BadRow, Row
 from goldlist.tables.streams import decode
-from goldlist.tables.structured import read_document
 from goldlist.tables.writing import check_writable, write_rows
 
 __all__ = [
-    "SUFFIXES",
     "BadRow",
     "Columns",
     "Row",
@@ -17,7 +15,6 @@ __all__ = [
     "columns",
     "decode",
     "is_table",
-    "read_document",
     "read_rows",
     "write_rows",
 ]

@@ -85,7 +85,7 @@ def _follow(value: Any, steps: Sequence[str]) -> Any:
 def as_text(value: Any) -> str | None:
     """A cell as trimmed text; None when it is empty."""
     if isinstance(value, str):
-        return value.replace("\r\n", "\n").strip() or None
+        return value.replace("\r\n", "\n").rstrip("\0").strip() or None  # Fixed-width exports pad with NULs.
     if value is None or value != value or value == [] or value == {}:
         return None
     return json.dumps(value, ensure_ascii=False)

@@ -34,8 +34,13 @@ def unguard(text: str) -> str:
     return text[1:] if text.startswith("'") and _REWRITTEN.match(text, 1) else text
 
 
-def delimited_rows(path: Path, expect: Collection[str], usual: str) -> Iterator[Row | BadRow]:
-    """`usual` is the separator that the file's name promises."""
+def delimited_rows(path: Path, expect: Collection[str]) -> Iterator[Row | BadRow]:
+    return grid_rows(read_cells(path, expect), str(path), "line", expect)
+
+
+def read_cells(path: Path, expect: Collection[str]) -> Iterator[tuple[int, Cells] | BadRow]:
+    """The line and the cells of each row that is not empty."""
+    usual = "," if ".csv" in map(str.lower, path.suffixes) else "\t"
     csv.field_size_limit(limits.ROW_CHARACTERS)
     lines = read_lines(path)
     start = list(islice(lines, 10 * LOOKAHEAD))
@@ -43,7 +48,7 @@ def delimited_rows(path: Path, expect: Collection[str], usual: str) -> Iterator[
         start[0], separator = "\n", declared[1]
     else:
         separator = max(dict.fromkeys(usual + ",;\t|，"), key=lambda mark: _fit(start, mark, expect, usual))
-    return grid_rows(_records(chain(start, lines), separator, str(path)), str(path), "line", expect)
+    return _records(chain(start, lines), separator, str(path))
 
 
 def _fit(lines: list[str], separator: str, expect: Collection[str], usual: str) -> tuple[int, float, bool]:

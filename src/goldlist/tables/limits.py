@@ -11,6 +11,8 @@ ROW_CHARACTERS = 32 * MB
 DOCUMENT_CHARACTERS = 512 * MB
 """The largest JSON file, which is read whole."""
 YAML_CHARACTERS = 32 * MB
+YAML_VALUES = 5_000_000
+"""Once its aliases are expanded."""
 NESTING = 200
 EXPANSION = 500
 """How many times its size a gzip or Parquet file may unpack to, once it is past `UNPACKED_BYTES`."""

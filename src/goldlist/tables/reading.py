@@ -1,6 +1,7 @@
 """Reads any table as rows."""
 
 import glob
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
@@ -70,7 +71,7 @@ def _rows(path: Path, expect: Collection[str]) -> Iterator[Row | BadRow]:
     if suffix in JSON_SUFFIXES:
         return json_rows(path)
     if suffix in (".csv", ".tsv"):
-        return delimited_rows(path, expect, "," if suffix == ".csv" else "\t")
+        return delimited_rows(path, expect)
     if suffix in SHEET_SUFFIXES:
         return sheet_rows(path, expect)
     if suffix == ".parquet":
@@ -82,13 +83,19 @@ def _rows(path: Path, expect: Collection[str]) -> Iterator[Row | BadRow]:
     raise InputError(f"{path}: cannot tell the format from the name. End it in one of {', '.join(SUFFIXES)}.")
 
 
+def _is_header(line: str) -> bool:
+    """A question may hold commas too, but not between two names of columns."""
+    fields = set(map(field_of, re.split("[,;]", line))) - {None}
+    return "question" in fields and len(fields) > 1
+
+
 def _text_rows(path: Path, expect: Collection[str]) -> Iterator[Row | BadRow]:
-    """One question a line, unless it is JSON Lines or what Excel saves as tab-separated text."""
+    """One question a line, unless it is JSON Lines or a table with a header."""
     first = next((line.strip() for line in read_lines(path) if line.strip()), "")
     if first.startswith('{"'):
         yield from json_rows(path)
-    elif any(field_of(cell) or cell in expect for cell in first.split("\t")):
-        yield from delimited_rows(path, expect, "\t")
+    elif any(field_of(cell) or cell in expect for cell in first.split("\t")) or _is_header(first):
+        yield from delimited_rows(path, expect)
     else:
         lines = ((line, text.strip()) for line, text in enumerate(read_lines(path), 1) if text.strip())
         for number, (line, text) in enumerate(lines):

@@ -15,8 +15,6 @@ from goldlist.tables.row import BadRow, Row
 from goldlist.tables.streams import file_encoding, open_bytes, read_lines, read_text
 from goldlist.text.safety import encodable, odd_spaces
 
-_YAML_VALUES = 5_000_000
-
 
 def jsonl_rows(lines: Iterable[str], file: str, first_line: int = 1) -> Iterator[Row | BadRow]:
     number = 0
@@ -49,7 +47,7 @@ def is_json_lines(path: Path) -> bool:
     return rest.lstrip().startswith("{") or ".json" not in [suffix.lower() for suffix in path.suffixes]
 
 
-def read_document(path: Path) -> Any:
+def _read_document(path: Path) -> Any:
     """The whole value of a JSON or YAML file."""
     if {".yaml", ".yml"} & {suffix.lower() for suffix in path.suffixes}:
         return _read_yaml(path)
@@ -61,7 +59,7 @@ def read_document(path: Path) -> Any:
 
 
 def document_rows(path: Path) -> Iterator[Row | BadRow]:
-    for number, value in enumerate(_items(read_document(path))):
+    for number, value in enumerate(_items(_read_document(path))):
         yield _item(value, number, str(path), number + 1, "item")
 
 
@@ -169,5 +167,5 @@ def _check_aliases(document: Any, path: Path) -> None:
         value = pending.pop()
         if isinstance(value, dict | list):
             pending.extend(value.values() if isinstance(value, dict) else value)
-            if (seen := seen + len(value)) > _YAML_VALUES:
-                raise InputError(f"{path} expands to over {_YAML_VALUES:,} values. Use fewer aliases.")
+            if (seen := seen + len(value)) > limits.YAML_VALUES:
+                raise InputError(f"{path} expands to over {limits.YAML_VALUES:,} values. Use fewer aliases.")

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from goldlist.errors import InputError
-from goldlist.interop.exporting import Export, Exported
-from goldlist.interop.to_rankings import to_beir, to_rank_eval, to_trec
-from goldlist.interop.to_tables import to_huggingface, to_parquet, to_table
-from goldlist.interop.to_tools import to_deepeval, to_promptfoo, to_ragas
+from goldlist.interop.exports import Export, Exported
+from goldlist.interop.exports.rankings import to_beir, to_rank_eval, to_trec
+from goldlist.interop.exports.tables import to_huggingface, to_parquet, to_table
+from goldlist.interop.exports.tools import to_deepeval, to_promptfoo, to_ragas
 from goldlist.records.base import Summary
 from goldlist.releases import load_release, select_cases
 from goldlist.workspace import Workspace

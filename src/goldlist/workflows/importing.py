@@ -20,6 +20,7 @@ from goldlist.retrieval import Retriever
 from goldlist.retrieval.arrivals import rule_out
 from goldlist.review.state import approve, reopen_all, reviewer_name, standings
 from goldlist.tables import read_rows, write_rows
+from goldlist.text.lists import some
 from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
 from goldlist.workspace.exclusions import exclude
@@ -173,5 +174,5 @@ def save_merge(workspace: Workspace, merge: Merge) -> list[str]:
         reopen_all(workspace, [pair for pair in merge.reopen if before[pair[0].id].status != "rejected"])
     if not merge.conflicting:
         return []
-    named = ", ".join(sorted(merge.conflicting)[:10])
+    named = some(sorted(merge.conflicting), 10)
     return [f"These ask the same but expect different answers, and wait for review: {named}."]

@@ -11,7 +11,7 @@ from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
 from goldlist.errors import InputError
-from goldlist.workspace.layout import CONFIG_NAME, Workspace
+from goldlist.workspace.layout import Workspace
 
 
 def matches(name: str, patterns: Sequence[str]) -> bool:
@@ -30,9 +30,8 @@ def own_paths(workspace: Workspace) -> set[Path]:
     config = workspace.config
     inputs = [*config.logs.files, *config.expert.files]
     return {
-        *(workspace.root, workspace.root / CONFIG_NAME, workspace.guidelines.parent, workspace.prompts),
-        *(workspace.pool, workspace.rejected, workspace.purged, workspace.documents, workspace.scenarios),
-        *(workspace.releases, workspace.baseline, workspace.runs, *map(workspace.path, inputs)),
+        *(workspace.root, workspace.guidelines.parent, workspace.runs, *workspace.own_files),
+        *map(workspace.path, inputs),
         *(file.resolve() for name in inputs for file in files_named(name, workspace.root)),
         *filter(os.path.isfile, [workspace.path(config.target.use)]),
     }

@@ -33,6 +33,12 @@ class Workspace:
         self.cache = self.root / ".goldlist" / "cache"
         self.store = self.root / ".goldlist" / "store"
 
+    @property
+    def own_files(self) -> list[Path]:
+        """The files and folders that are neither documents nor free for an output."""
+        lists = [self.pool, self.rejected, self.purged, self.documents, self.scenarios]
+        return [self.root / CONFIG_NAME, *lists, self.releases, self.baseline, self.prompts]
+
     @classmethod
     def nearest(cls, start: Path | None = None) -> Self | None:
         """The workspace at or above `start` (the current folder), if there is one."""

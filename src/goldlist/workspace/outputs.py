@@ -4,7 +4,7 @@ from pathlib import Path
 
 from goldlist.errors import InputError
 from goldlist.workspace.exclusions import exclude, is_excluded
-from goldlist.workspace.layout import CONFIG_NAME, Workspace
+from goldlist.workspace.layout import Workspace
 from goldlist.workspace.runs import RUN_FILES
 
 
@@ -28,10 +28,8 @@ def check_output(path: Path, workspace: Workspace | None) -> Path:
 
 
 def _is_own(place: Path, workspace: Workspace) -> bool:
-    own = [workspace.root / name for name in (CONFIG_NAME, ".gitignore", ".gitattributes", ".goldlist")]
-    own += [workspace.guidelines, workspace.decisions, workspace.pool, workspace.rejected, workspace.purged]
-    own += [workspace.documents, workspace.releases, workspace.baseline, workspace.prompts]
-    own += [workspace.scenarios]
+    own = [workspace.root / name for name in (".gitignore", ".gitattributes", ".goldlist")]
+    own += [workspace.guidelines, workspace.decisions, *workspace.own_files]
     of_a_run = _within(place, workspace.runs) and place.name in RUN_FILES
     return of_a_run or any(_within(place, path) for path in own)
 

@@ -36,6 +36,12 @@ def shown(number: float, pattern: str) -> str | float:
     return f"{sign}{_text(before)}{middle}{_text(after)}".strip()
 
 
+def changes_numbers(pattern: str) -> bool:
+    """False for General, for text and for dates."""
+    codes = {code.lower() for section in _sections(pattern) for _, code in section}
+    return bool(codes) and codes.isdisjoint("ymdhs")
+
+
 @lru_cache(maxsize=1024)
 def _sections(pattern: str) -> list[list[Token]]:
     """For numbers above zero, below zero and equal to it."""

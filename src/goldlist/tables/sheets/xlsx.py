@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import IO
+from xml.etree.ElementTree import fromstring
 from zipfile import ZipFile
 
 from goldlist.tables.limits import MB, Extent
 from goldlist.tables.sheets.grid import Grid
-from goldlist.tables.sheets.numbers import shown
+from goldlist.tables.sheets.numbers import changes_numbers, shown
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c [^>]*?\br=["']([A-Z]+)(\d+)[^>]*(?<!/)>""")
-_CELL_STYLES = re.compile(rb"cellXfs.*cellXfs", re.DOTALL)
-# Any format but General (0), text (49) and the built-in dates and times.
-_NUMBER_FORMAT = re.compile(rb'numFmtId="(?!(?:0|49|1[4-9]|2[0-2])")')
+_BUILT_IN_FORMATS = {str(number) for number in (*range(1, 14), *range(37, 45))}
+"""Those for numbers. A workbook does not spell them out."""
 
 
 def read_xlsx(path: Path, archive: ZipFile, extent: Extent) -> Iterator[Grid]:
@@ -34,8 +34,7 @@ def read_xlsx(path: Path, archive: ZipFile, extent: Extent) -> Iterator[Grid]:
                 grids.append(
                     Grid(about.name, dict(enumerate(cells.to_python(skip_empty_area=False))), merges)
                 )
-    styles = archive.read("xl/styles.xml") if "xl/styles.xml" in archive.namelist() else b""
-    if any(map(_NUMBER_FORMAT.search, _CELL_STYLES.findall(styles))):
+    if _has_number_formats(archive):
         _apply_formats(path, grids)
     return iter(grids)
 
@@ -54,6 +53,15 @@ def _measure(sheet: IO[bytes]) -> tuple[int, int, int]:
     for letter in max(columns, key=lambda letters: (len(letters), letters)):
         width = width * 26 + letter - ord("A") + 1
     return rows, width, cells
+
+
+def _has_number_formats(archive: ZipFile) -> bool:
+    if "xl/styles.xml" not in archive.namelist():
+        return False
+    styles = fromstring(archive.read("xl/styles.xml"))
+    own = {entry.get("numFmtId"): entry.get("formatCode", "") for entry in styles.iterfind("{*}numFmts/*")}
+    used = {style.get("numFmtId") for style in styles.iterfind("{*}cellXfs/*")}
+    return any(changes_numbers(own[name]) if name in own else name in _BUILT_IN_FORMATS for name in used)
 
 
 def _apply_formats(path: Path, grids: list[Grid]) -> None:

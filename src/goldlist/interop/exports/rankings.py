@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from goldlist.interop.exporting import Export, Exported
-from goldlist.interop.losses import lost_fields, naming
+from goldlist.interop.exports import Export, Exported
+from goldlist.interop.exports.losses import lost_fields, naming
 from goldlist.records.case import Case
 from goldlist.tables import write_rows
 from goldlist.workspace.files import write_text

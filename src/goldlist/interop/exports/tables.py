@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from goldlist.errors import InputError
-from goldlist.interop.exporting import Export, Exported
+from goldlist.interop.exports import Export, Exported
 from goldlist.tables import write_rows
 from goldlist.workspace.files import write_text
 from goldlist.workspace.scratch import replacing

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from goldlist.records.case import Case
+from goldlist.text.lists import some
 
 _NAMED_CASES = 10
 _FIELDS = ("answer", "alternatives", "criteria", "history", "tool_calls", "evidence", "weight", "tags")
@@ -20,5 +21,4 @@ def lost_fields(cases: Sequence[Case], carried: Collection[str]) -> list[str]:
 
 
 def naming(cases: Sequence[Case], what: str) -> list[str]:
-    more = f" and {len(cases) - _NAMED_CASES} more" if len(cases) > _NAMED_CASES else ""
-    return [f"{what}: {', '.join(case.id for case in cases[:_NAMED_CASES])}{more}."] if cases else []
+    return [f"{what}: {some([case.id for case in cases], _NAMED_CASES)}."] if cases else []

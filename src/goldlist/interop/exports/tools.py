@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from goldlist.interop.exporting import Export, Exported
-from goldlist.interop.losses import lost_fields, naming
+from goldlist.interop.exports import Export, Exported
+from goldlist.interop.exports.losses import lost_fields, naming
 from goldlist.records.case import Case
 from goldlist.tables import write_rows
 
