@@ -66,6 +66,13 @@ def test_an_inference_endpoint_remaps_only_the_passages(elasticsearch, released,
     assert elasticsearch.queries[-1] == {"semantic": {"field": "semantic", "query": "refunds"}}
 
 
+def test_a_key_that_only_reads_can_search_the_passages(elasticsearch, released, cli, llm_server):
+    released(elasticsearch.settings, models=dict.fromkeys(("answerer", "judge"), "openai:gpt-4o-mini"))
+    cli("elastic", "push")
+    elasticsearch.fault = lambda request: (403, {}) if {"_refresh", "_bulk"} & set(request.steps) else None
+    assert cli("run", "--target", "elastic", "--json")["metrics"]["recall_at_k"]["mean"] == 1
+
+
 def test_a_users_semantic_text_field_is_searched(elasticsearch, make_workspace):
     elasticsearch.add(
         "kb", {"content": {"type": "semantic_text"}}, {"1": {"content": "Refunds take a week."}}

@@ -1,6 +1,6 @@
 """An index as the corpus, the log and the retriever, on a real OpenSearch."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
@@ -73,6 +73,15 @@ def test_a_log_is_read_whole_and_oldest_first(opensearch, make_workspace):
     day = start.date() + timedelta(10)
     near = list(read_events(log, settings.model_copy(update={"since": day, "until": day})))
     assert sum(event.time.date() == day for event in near) == 240 and len(near) == 720
+
+
+def test_shards_that_the_window_rules_out_are_no_failure(opensearch, make_workspace):
+    for month in (3, 4):
+        events = {f"e{n}": {"@timestamp": f"2026-0{month}-10", "question": f"Plan {n}?"} for n in range(1001)}
+        opensearch.add(f"logs-{month}", events)
+    workspace = make_workspace(elastic=opensearch.settings, logs={"since": date(2026, 4, 1)})
+    log = IndexLog.named(f"elastic:{opensearch.prefix}-logs-*", workspace)
+    assert len(list(read_events(log, workspace.config.logs))) == 1001
 
 
 def test_sample_reads_an_index_and_keeps_no_raw_text(opensearch, make_workspace, cli):

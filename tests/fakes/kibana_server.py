@@ -89,6 +89,7 @@ class FakeKibana(Loopback):
         steps = list(_flat(definition["steps"]))
         valid = (
             definition["triggers"] == [{"type": "manual"}]
+            and None not in definition["consts"].values()
             and len({step["name"] for step in steps}) == len(steps)
             and all(map(self._is_valid, steps))
         )

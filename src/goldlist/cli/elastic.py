@@ -97,27 +97,21 @@ def _show_push(summary: "Pushed") -> None:
 
 
 def _show_scores(summary: "Scores") -> None:
-    from goldlist.cli.output import say, table
+    from goldlist.cli.output import say, some, table
+    from goldlist.stats.notation import percent
 
     for number, run in enumerate(summary.runs):
-        say(
-            "\n" * bool(number) + f"Run {run.run}: {run.cases:,} cases of {run.version or 'no release'}",
-            bold=True,
-        )
-        table(
-            ["Metric", "Mean", "Scored", "Failed"],
-            [
-                [name, None if found.mean is None else f"{found.mean:.2f}", found.scored, found.failed]
-                for name, found in run.metrics.items()
-            ],
-        )
+        title = f"Run {run.run}: {some(run.cases, 'case')} of {run.version or 'no release'}"
+        say("\n" * bool(number) + title, bold=True)
+        rows = [[name, percent(one.mean), one.scored, one.failed] for name, one in run.metrics.items()]
+        table(["Metric", "Mean", "Scored", "Failed"], rows)
 
 
 def _show_workflow(summary: "WorkflowSummary") -> None:
-    from goldlist.cli.output import say
+    from goldlist.cli.output import say, some
     from goldlist.cli.run import show_run
 
-    say(f"Wrote the workflow for {summary.cases:,} cases of {summary.version} to {summary.file}.")
+    say(f"Wrote the workflow for {some(summary.cases, 'case')} of {summary.version} to {summary.file}.")
     if summary.page:
         say(f"In Kibana: {summary.page}")
     if summary.run:

@@ -3,7 +3,8 @@
 Each carries its own name under `_meta.goldlist`. An index without that mark is never written to.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Literal
 
 from pydantic import Field
@@ -11,7 +12,7 @@ from pydantic import Field
 from goldlist import progress
 from goldlist.config.elastic import INDEX_PREFIX, ElasticSettings
 from goldlist.elastic.documents import SEMANTIC, Searchable
-from goldlist.elastic.server import Json, Server
+from goldlist.elastic.server import Json, Rows, Server
 from goldlist.errors import InputError
 from goldlist.records.base import Record, digest
 from goldlist.workspace import Workspace
@@ -53,7 +54,7 @@ _FIELDS: dict[Kind, Json] = {
     "documents": {"title": _TEXT, "text": _TEXT, "language": _KEYWORD},
     "passages": {"doc": _KEYWORD, "title": _TEXT, "text": _TEXT, "language": _KEYWORD},
     "cases": {**_CASE, "answer": _TEXT, "outcome": _KEYWORD, "position": {"type": "integer"}},
-    "results": _RESULT,
+    "results": {**_RESULT, "unfinished": {"type": "boolean"}},
     "executions": {**_RESULT, "raw": _STORED},
 }
 _REBUILT: tuple[Kind, ...] = ("documents", "passages", "cases")
@@ -116,6 +117,13 @@ def searchable(workspace: Workspace, index: str | None = None) -> Searchable:
         return Searchable.of(server, index, settings.text_field)
 
 
+@contextmanager
+def writing(workspace: Workspace) -> Iterator[Server]:
+    """The server, once no other command of this workspace is changing its indices."""
+    with workspace.lock("elastic.lock"), Server(workspace) as server:
+        yield server
+
+
 class OwnIndex:
     """Refuses, as it is made, a name that something else on the server has."""
 
@@ -151,54 +159,55 @@ class OwnIndex:
             self._server.create(self.name, self._body)
             self._mark = self._body["mappings"]["_meta"]["goldlist"]
 
-    def digests(self, scope: Json | None = None) -> dict[str, str | None]:
-        """By id, for the documents that match the query `scope`."""
-        self._server.refresh(self.name)
-        hits = self._server.scan(self.name, {"_source": ["digest"], "query": scope or {"match_all": {}}})
-        return {hit["_id"]: hit.get("_source", {}).get("digest") for hit in hits}
+    def holds(self, rows: Rows) -> bool:
+        """It asks for no refresh, which a key that only reads may not."""
+        return self.current and self._digests() == {name: digest(source) for name, source in rows}
 
-    def sync(self, rows: Iterable[tuple[str, Json]], scope: Json | None = None) -> Synced:
-        """Make the documents within `scope` equal `rows`, by id. Only the differences are sent."""
+    def sync(self, rows: Rows, scope: Json | None = None, flag: tuple[str, Json] | None = None) -> Synced:
+        """Make the documents that match the query `scope` equal `rows`. Only the differences are sent.
+
+        `flag` is a row that stands in the index until the others are all written.
+        """
         self.ensure()
-        return self._replace(self.digests(scope), rows)
+        self._server.refresh(self.name)
+        held, flags = self._digests(scope), dict([flag] if flag else [])
+        wanted = {name: source | {"digest": digest(source)} for name, source in rows}
+        changed = {name: source for name, source in wanted.items() if held.get(name) != source["digest"]}
+        if changed:
+            self._send(flags)
+        synced = self._send(changed, held.keys() - wanted.keys() - flags.keys())
+        synced.unchanged = len(wanted) - len(changed)
+        if refused := {failure.id for failure in synced.failures}:
+            # Text that could not be replaced has left the workspace all the same.
+            synced.removed += self._send({}, refused & held.keys()).removed
+        elif changed or flags.keys() & held.keys():
+            self._send({}, flags)
+        return synced
 
     def erase(self, cases: Collection[str]) -> Synced:
         """Remove whatever is about these cases."""
-        held = self.digests({"terms": {"qid": sorted(cases)}}) if cases and self.exists else {}
-        return self._replace(held, []) if held else Synced(index=self.name)
+        if not (cases and self.exists):
+            return Synced(index=self.name)
+        self._server.refresh(self.name)
+        return self._send({}, self._digests({"terms": {"qid": sorted(cases)}}))
 
-    def _replace(self, held: dict[str, str | None], rows: Iterable[tuple[str, Json]]) -> Synced:
-        synced = Synced(index=self.name)
-        outdated = set()
+    def _digests(self, scope: Json | None = None) -> dict[str, str | None]:
+        hits = self._server.scan(self.name, {"_source": ["digest"], "query": scope or {"match_all": {}}})
+        return {hit["_id"]: hit.get("_source", {}).get("digest") for hit in hits}
 
-        def actions() -> Iterator[Json]:
-            for name, source in rows:
-                mark, existed = digest(source), name in held
-                if held.pop(name, None) == mark:
-                    synced.unchanged += 1
-                elif len(name.encode(errors="replace")) > _ID_BYTES:  # It would fail its whole request.
-                    synced.failures.append(Failure(id=name, cause=f"the id is over {_ID_BYTES} bytes"))
-                else:
-                    outdated.update([name] * existed)
-                    yield {"_index": self.name, "_id": name, "_source": source | {"digest": mark}}
-            yield from self._deletions(held)
-
-        self._send(actions(), synced)
-        # Text that could not be replaced has left the workspace all the same.
-        if kept := outdated & {failure.id for failure in synced.failures}:
-            self._send(self._deletions(kept), synced)
-        if synced.touched:
-            self._server.refresh(self.name)
-        return synced
-
-    def _deletions(self, names: Iterable[str]) -> Iterator[Json]:
-        return ({"_op_type": "delete", "_index": self.name, "_id": name} for name in names)
-
-    def _send(self, actions: Iterable[Json], synced: Synced) -> None:
-        with progress.task(f"Writing {self.name}") as advance:
-            for operation, name, cause in self._server.bulk(
-                actions, _BULK_EMBEDDED if self._embeds else _BULK
-            ):
+    def _send(self, rows: Mapping[str, Json], gone: Iterable[str] = ()) -> Synced:
+        synced, actions = Synced(index=self.name), list[Json]()
+        for name, source in rows.items():
+            if len(name.encode(errors="replace")) > _ID_BYTES:  # It would fail its whole request.
+                synced.failures.append(Failure(id=name, cause=f"the id is over {_ID_BYTES} bytes"))
+            else:
+                actions.append({"_index": self.name, "_id": name, "_source": source})
+        actions += [{"_op_type": "delete", "_index": self.name, "_id": name} for name in gone]
+        if not actions:
+            return synced
+        size = _BULK_EMBEDDED if self._embeds else _BULK
+        with progress.task(f"Writing {self.name}", len(actions)) as advance:
+            for operation, name, cause in self._server.bulk(actions, size):
                 if cause:
                     synced.failures.append(Failure(id=name, cause=cause))
                 elif operation == "delete":
@@ -206,6 +215,8 @@ class OwnIndex:
                 else:
                     synced.written += 1
                 advance(1)
+        self._server.refresh(self.name)
+        return synced
 
 
 def _definition(name: str, kind: Kind, inference_id: str | None) -> Json:

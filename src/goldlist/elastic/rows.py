@@ -1,15 +1,13 @@
 """Documents, cases and results as an index holds them, each with its `_id`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from goldlist.corpus import Corpus
-from goldlist.elastic.server import Json
+from goldlist.elastic.server import Json, Rows
 from goldlist.records.base import digest
 from goldlist.records.case import Case
 from goldlist.records.run import Result, Run
 from goldlist.retrieval.retriever import search_text
-
-Rows = Iterator[tuple[str, Json]]
 
 CATEGORIES = ("type", "source", "difficulty", "scenario", "language", "weight")
 
@@ -33,6 +31,11 @@ def case_row(case: Case, version: str) -> Json:
     """Provenance stays at home: it may quote a log or a user's comment."""
     fields = case.model_dump(mode="json", exclude={"id", "provenance", "retired"})
     return {"qid": case.id, "version": version, **fields}
+
+
+def unfinished_row(run: Run) -> tuple[str, Json]:
+    """Says that the index holds only a part of the run."""
+    return f"{run.id}:", {"run": run.id, "@timestamp": run.started.isoformat(), "unfinished": True}
 
 
 def result_rows(run: Run, results: Iterable[Result]) -> Rows:

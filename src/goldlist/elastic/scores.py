@@ -22,8 +22,8 @@ class RunMeans(Record):
     """Stale cases are left out, as in the run's report."""
 
 
-def run_means(server: Server, index: str, run: str | None = None) -> list[RunMeans]:
-    """Of one run, or of the latest few, newest first."""
+def run_means(server: Server, index: str, run: str | None = None) -> dict[str, RunMeans | None]:
+    """Of one run, or of the latest few, newest first. A run that was pushed only in part has none."""
     metrics = [path.removeprefix(_SCORES) for path in server.fields(index) if path.startswith(_SCORES)]
     current = {
         "failed": {"terms": {"field": "failed", "size": 1000}},
@@ -34,12 +34,16 @@ def run_means(server: Server, index: str, run: str | None = None) -> list[RunMea
         "aggs": {
             "started": {"max": {"field": "@timestamp"}},
             "version": {"terms": {"field": "version", "size": 1}},
+            "unfinished": {"filter": {"term": {"unfinished": True}}},
             "current": {"filter": {"term": {"stale": False}}, "aggs": current},
         },
     }
     query: Json = {"term": {"run": run}} if run else {"match_all": {}}
     reply = server.search(index, {"size": 0, "query": query, "aggs": {"runs": runs}})
-    return [_means(bucket, metrics) for bucket in reply["aggregations"]["runs"]["buckets"]]
+    return {
+        bucket["key"]: None if bucket["unfinished"]["doc_count"] else _means(bucket, metrics)
+        for bucket in reply["aggregations"]["runs"]["buckets"]
+    }
 
 
 def _means(bucket: Json, metrics: list[str]) -> RunMeans:

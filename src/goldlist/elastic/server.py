@@ -11,6 +11,8 @@ from goldlist.errors import IncompleteError, InputError
 from goldlist.workspace import Workspace
 
 Json = dict[str, Any]
+Rows = Iterable[tuple[str, Json]]
+"""Documents, each with its `_id`."""
 
 _PAGE = 1000
 _KEEP_ALIVE = "10m"

@@ -36,7 +36,8 @@ class Constants(Record):
     judge: str
     results_index: str
     text_field: str
-    doc_field: str | None
+    doc_field: str
+    """Empty where `_id` names the document. Kibana refuses a constant that is null."""
     prompt_hashes: dict[str, str]
     scores: dict[str, dict[str, dict[str, float | None]]]
     """By a case's `kind`, then by each metric that applies to it, then by level."""

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from goldlist import progress
 from goldlist.elastic.documents import Searchable
-from goldlist.elastic.indices import OwnIndex
+from goldlist.elastic.indices import OwnIndex, writing
 from goldlist.elastic.kibana import Execution, Kibana
 from goldlist.elastic.server import Json, Server
 from goldlist.elastic.workflow import Constants, read_constants
@@ -30,6 +30,7 @@ from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
 
 RUBRIC = "strict"
+KIBANA_LOCK = "kibana.lock"
 
 _FIRST_POLL_S, _SLOWEST_POLL_S = 0.25, 10.0
 
@@ -44,11 +45,13 @@ async def elastic_pull(workspace: Workspace, execution: str) -> RunSummary:
         found = _execution(kibana, execution)
         if not (constants := read_constants(found.yaml)):
             raise InputError(f"{execution} is no execution of a workflow that goldlist wrote.")
-        cases = select_cases(workspace, constants.version).cases
-        found = await _wait(kibana, server, found, constants.results_index, len(cases))
+        total = len(select_cases(workspace, constants.version).cases)
+        found = await _wait(kibana, server, found, constants.results_index, total)
+    with writing(workspace) as server:
+        cases = select_cases(workspace, constants.version).cases  # One may have been purged meanwhile.
         server.refresh(constants.results_index)
         hits = server.scan(constants.results_index, {"query": {"term": {"run": execution}}})
-        rows = {hit["_source"]["qid"]: hit["_source"] for hit in hits}
+        rows = {hit["_source"].get("qid"): hit["_source"] for hit in hits}
         outcome = f"Kibana's execution {execution} ended as {found.status}"
         outcome += f" ({kibana.cause(found.error)})" if found.error else ""
         if not rows:
@@ -86,9 +89,10 @@ async def _wait(kibana: Kibana, server: Server, found: Execution, index: str, to
 
 def _forget(workspace: Workspace, execution: str) -> None:
     """The next `--run` is then a new execution."""
-    for pending in (workspace.store / "kibana").glob("*.txt"):
-        if pending.read_text(encoding="utf-8") == execution:
-            pending.unlink()
+    with workspace.lock(KIBANA_LOCK):
+        for pending in (workspace.store / "kibana").glob("*.txt"):
+            if pending.read_text(encoding="utf-8") == execution:
+                pending.unlink()
 
 
 @dataclass(frozen=True)
@@ -107,7 +111,7 @@ class _Recorded:
         row = self.rows[case.id]
         if error := self._error(row, "retrieve") or self._error(row, "answer"):
             return Reply(error=error)
-        layout = Searchable("", self.constants.text_field, doc=self.constants.doc_field)
+        layout = Searchable("", self.constants.text_field, doc=self.constants.doc_field or None)
         passages = map(layout.passage, at(row, "raw.hits") or [])
         contexts = [Context(text=passage.text, doc=passage.doc) for passage in passages]
         return Reply(answer=str(row.get("candidate") or "").strip(), contexts=contexts)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from goldlist.corpus import load_corpus
 from goldlist.elastic.documents import bounded
-from goldlist.elastic.indices import CASE_KINDS, OwnIndex, Synced, corpus_index, index_name
-from goldlist.elastic.rows import Rows, case_row, document_rows, passage_rows, result_rows
+from goldlist.elastic.indices import CASE_KINDS, OwnIndex, Synced, corpus_index, index_name, writing
+from goldlist.elastic.rows import case_row, document_rows, passage_rows, result_rows, unfinished_row
 from goldlist.elastic.scores import RunMeans, run_means
-from goldlist.elastic.server import Server
+from goldlist.elastic.server import Rows, Server
 from goldlist.errors import IncompleteError, InputError
 from goldlist.judging import rendering
 from goldlist.records.base import Summary
@@ -46,10 +46,12 @@ def elastic_push(
     """
     settings = workspace.config.elastic
     index_name(settings, "cases")
-    selection = select_cases(workspace, version, draft) if version or draft or versions(workspace) else None
     named = [runs] if isinstance(runs, str | Path) else runs
-    folders = [find_run(workspace, str(name)) for name in named] or [pair[0] for pair in list_runs(workspace)]
-    with Server(workspace) as server:
+    with writing(workspace) as server:
+        has_cases = version or draft or versions(workspace)
+        selection = select_cases(workspace, version, draft) if has_cases else None
+        folders = [find_run(workspace, str(name)) for name in named]
+        folders = folders or [folder for folder, _ in list_runs(workspace)]
         about_cases = {kind: OwnIndex(server, settings, kind) for kind in CASE_KINDS}
         synced, notes = push_knowledge(server, workspace)
         if selection:
@@ -81,10 +83,14 @@ def elastic_scores(workspace: Workspace, run: str | None = None) -> Scores:
     if run in ("latest", "baseline"):
         run = read_run(find_run(workspace, run))[0].id
     with Server(workspace) as server:
-        runs = run_means(server, index, run) if server.mappings(index) else []
-    if not runs:
+        found = run_means(server, index, run) if server.mappings(index) else {}
+    if not found:
         raise InputError(f"{index} holds no run{f' {run}' if run else ''}. Run: goldlist elastic push")
-    return Scores(index=index, runs=runs)
+    summary = Scores(index=index, runs=[means for means in found.values() if means])
+    if partial := [name for name, means in found.items() if not means]:
+        summary.status, summary.next = "incomplete", "goldlist elastic push"
+        summary.notes.append(f"Pushed only in part, so left out: {', '.join(partial)}.")
+    return summary
 
 
 def push_knowledge(server: Server, workspace: Workspace) -> tuple[list[Synced], list[str]]:
@@ -107,14 +113,14 @@ def push_run(index: OwnIndex, folder: Path, purged: Collection[str]) -> Synced:
     """Other runs in the index stay: they may come from a colleague or from CI."""
     run, results = read_run(folder)
     rows = result_rows(run, [result for result in results if result.id not in purged])
-    return index.sync(rows, scope={"term": {"run": run.id}})
+    return index.sync(rows, scope={"term": {"run": run.id}}, flag=unfinished_row(run))
 
 
 def erase_pushed(workspace: Workspace, ids: Collection[str]) -> int:
     """Remove cases and their results from the workspace's indices. Returns how many documents went."""
     if not (settings := workspace.config.elastic).prefix:
         return 0
-    with Server(workspace) as server:
+    with writing(workspace) as server:
         erased = [OwnIndex(server, settings, kind).erase(ids) for kind in CASE_KINDS]
     require_whole(erased)
     return sum(index.removed for index in erased)

@@ -5,7 +5,6 @@ from goldlist.elastic.indices import OwnIndex, searchable
 from goldlist.elastic.rows import passage_rows
 from goldlist.elastic.server import Server
 from goldlist.errors import InputError
-from goldlist.records.base import digest
 from goldlist.workflows.session import Session
 
 
@@ -15,8 +14,7 @@ def open_retriever(session: Session, index: str) -> tuple[str, IndexRetriever]:
     if found.doc:
         with Server(session.workspace) as server:
             passages = OwnIndex(server, session.config.elastic, "passages")
-            wanted = {name: digest(source) for name, source in passage_rows(session.corpus)}
-            if not passages.current or passages.digests() != wanted:
+            if not passages.holds(passage_rows(session.corpus)):
                 raise InputError(
                     f"{passages.name} does not hold the present documents. Run: goldlist elastic push"
                 )

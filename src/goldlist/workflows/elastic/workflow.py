@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from goldlist.elastic.documents import Searchable
-from goldlist.elastic.indices import OwnIndex, index_name, searchable
+from goldlist.elastic.indices import OwnIndex, index_name, searchable, writing
 from goldlist.elastic.kibana import Kibana
-from goldlist.elastic.server import Server
 from goldlist.elastic.workflow import Constants, Evaluation, Prompt, write_workflow
 from goldlist.errors import InputError
 from goldlist.judging.llm_judge import rubric_instructions
@@ -20,7 +19,7 @@ from goldlist.records.base import Summary, digest
 from goldlist.records.case import Case
 from goldlist.records.run import Reply
 from goldlist.releases import Selection, select_cases
-from goldlist.workflows.elastic.pull import RUBRIC, elastic_pull
+from goldlist.workflows.elastic.pull import KIBANA_LOCK, RUBRIC, elastic_pull
 from goldlist.workflows.elastic.push import case_rows, kind_of, push_knowledge, require_whole
 from goldlist.workflows.elastic.target import target_name
 from goldlist.workflows.run_scoring import RunSummary
@@ -44,7 +43,7 @@ async def elastic_workflow(
     workspace: Workspace,
     version: str | None = None,
     *,
-    out: Path | None = None,
+    out: str | Path | None = None,
     index: str | None = None,
     upload: bool = False,
     run: bool = False,
@@ -58,7 +57,7 @@ async def elastic_workflow(
     selection = select_cases(workspace, version)
     if not selection.cases:
         raise InputError(f"{selection.version} has no case left.")
-    out = out or workspace.root / f"workflow-{selection.version}.yaml"
+    out = Path(out or workspace.root / f"workflow-{selection.version}.yaml")
     if out.suffix.lower() not in (".yaml", ".yml"):
         raise InputError(f"A workflow must be named *.yaml, not {out.name}.")
     check_output(out, workspace)
@@ -76,14 +75,13 @@ async def elastic_workflow(
     kibana = Kibana(workspace)
     summary.notes += _push_inputs(workspace, selection, evaluation.knowledge)
     name = re.sub("[^a-z0-9]+", "-", f"{settings.prefix}-{summary.version}-{digest(text, 8)}")
-    summary.workflow = kibana.upload(name, text)
-    summary.page = kibana.page(summary.workflow)
-    if not run:
-        summary.next = "run it in Kibana, then: goldlist elastic pull EXECUTION"
-        return summary
-
-    pending = workspace.store / "kibana" / f"{digest([kibana.url, text])}.txt"
-    with workspace.lock():
+    with workspace.lock(KIBANA_LOCK):
+        summary.workflow = kibana.upload(name, text)
+        summary.page = kibana.page(summary.workflow)
+        if not run:
+            summary.next = "run it in Kibana, then: goldlist elastic pull EXECUTION"
+            return summary
+        pending = workspace.store / "kibana" / f"{digest([kibana.url, text])}.txt"
         if pending.exists() and kibana.execution(execution := pending.read_text(encoding="utf-8")):
             summary.notes.append(f"Went on with execution {execution}, which an earlier command started.")
         else:
@@ -97,7 +95,7 @@ async def elastic_workflow(
 
 def _push_inputs(workspace: Workspace, selection: Selection, knowledge: Searchable) -> list[str]:
     settings = workspace.config.elastic
-    with Server(workspace) as server:
+    with writing(workspace) as server:
         if server.is_opensearch:
             raise InputError(f"Workflows run in Kibana on Elasticsearch, and {server.url} is OpenSearch.")
         cases, executions = OwnIndex(server, settings, "cases"), OwnIndex(server, settings, "executions")
@@ -125,7 +123,7 @@ def _evaluation(workspace: Workspace, selection: Selection, knowledge: Searchabl
         judge=_model(judge),
         results_index=index_name(settings, "executions"),
         text_field=knowledge.text,
-        doc_field=knowledge.doc,
+        doc_field=knowledge.doc or "",
         prompt_hashes=prompts.hashes | rubric_hashes({RUBRIC: rubric}),
         scores={kind_of(case): _scores(rubric, case) for case in selection.cases},
     )
