@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import AsyncIterator
-from typing import Any, Literal
+from typing import Any
 
 import anthropic
 from anthropic.types import Message
 
 from goldlist.llm.faults import BusyError, http_error, translated, wrong_api
 from goldlist.llm.request import ReplyError
-from goldlist.llm.wire import CONNECT_S, Call, Completion, Server, spell_out
+from goldlist.llm.wire import CONNECT_S, Call, Completion, Server, Stop, spell_out
 
 _STATUS_OF = {
     "invalid_request_error": 400,
@@ -18,7 +18,7 @@ _STATUS_OF = {
     "permission_error": 403,
     "not_found_error": 404,
 }
-_STOPS: dict[str | None, Literal["truncated", "refused", "invalid"]] = {
+_STOPS: dict[str | None, Stop] = {
     "max_tokens": "truncated",
     "model_context_window_exceeded": "truncated",
     "refusal": "refused",

@@ -11,22 +11,28 @@ SHIPPED = Path(__file__).parent.parent / "prompts"
 
 class Prompts:
     def __init__(self, overrides: Path | None = None) -> None:
-        self._folders = [overrides, SHIPPED] if overrides else [SHIPPED]
+        self._overrides = overrides
         self._texts: dict[str, str] = {}
 
     def text(self, name: str) -> str:
         """The file `name`, such as `judge/grounding.md`."""
         if name not in self._texts:
-            path = next((folder / name for folder in self._folders if (folder / name).is_file()), None)
-            if path is None:
-                raise InputError(f"No prompt '{name}'. Put it in {self._folders[0]}.")
-            self._texts[name] = path.read_text(encoding="utf-8-sig").strip()
+            self._texts[name] = self._read(name).strip()
         return self._texts[name]
 
     @property
     def hashes(self) -> dict[str, str]:
         """Of the prompts read so far."""
         return {name: digest(text, 12) for name, text in sorted(self._texts.items())}
+
+    def _read(self, name: str) -> str:
+        if self._overrides and (path := self._overrides / name).is_file():
+            from goldlist.tables import decode
+
+            return decode(path.read_bytes(), str(path))
+        if not (SHIPPED / name).is_file():
+            raise InputError(f"No prompt '{name}'. Put it in {self._overrides or SHIPPED}.")
+        return (SHIPPED / name).read_text(encoding="utf-8")
 
 
 def fence(tag: str, text: str, **attributes: object) -> str:

@@ -10,6 +10,8 @@ from goldlist.config.models import Endpoint
 from goldlist.errors import InputError
 from goldlist.text.safety import encodable
 
+Stop = Literal["end", "truncated", "refused", "invalid"]
+
 CONNECT_S = 10
 
 _HOSTED = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
@@ -92,7 +94,7 @@ class Completion:
     """A reply as it was paid for, usable or not."""
 
     text: str
-    stop: Literal["end", "truncated", "refused", "invalid"] = "end"
+    stop: Stop = "end"
     input_tokens: int = 0
     """Includes those read from and written to the provider's cache."""
     output_tokens: int = 0
