@@ -10,7 +10,7 @@ from goldlist.records.decision import Decision
 from goldlist.review.queue import review_tasks
 from goldlist.review.recording import Response, record, undo
 from goldlist.review.standing import in_force, standing_of
-from goldlist.review.state import approve, rejection_lessons, reopen, standings
+from goldlist.review.state import approve, rejection_lessons, reopen_all, standings
 from goldlist.workspace.files import read_records
 from tests.review.helpers import QUOTE, case, edit, fill, pool, status, ticket, vote
 
@@ -100,12 +100,12 @@ def test_only_differing_categories_are_a_disagreement(workspace):
 def test_reopening_voids_earlier_verdicts_once_and_shows_why(workspace):
     before = ticket(workspace)
     vote(workspace, "ana")
-    assert reopen(workspace, case(), "The page changed.")
+    assert reopen_all(workspace, [(case(), "The page changed.")])
     assert vote(workspace, "bo", shown=before).outdated == ["c0"]
     first = review_tasks(workspace)[0]
     assert (first.case.id, first.standing.status, first.doubts) == ("c0", "pending", ["The page changed."])
     vote(workspace, "ana")
-    assert not reopen(workspace, case(), "The page changed.")
+    assert not reopen_all(workspace, [(case(), "The page changed.")])
     assert status(workspace) == "approved"
 
 

@@ -14,7 +14,7 @@ from goldlist.records.events import Trace
 from goldlist.records.run import Attempt, Reply, Result, Run
 from goldlist.releases import load_release, select_cases
 from goldlist.report import write_report
-from goldlist.review.state import approve, reopen
+from goldlist.review.state import approve, reopen_all
 from goldlist.tables import write_rows
 from goldlist.workflows.release import release
 from goldlist.workspace.files import write_record, write_records, write_text
@@ -40,7 +40,7 @@ def workspace(make_workspace):
         answer="Quillfeather can return it within 30 days",
         note="Quillfeather is a regular",
     )
-    reopen(made, twin, f"It conflicts with: {QUESTION}")
+    reopen_all(made, [(twin, f"It conflicts with: {QUESTION}")])
     release(made, "Second")
     rejected = [Rejection(reason="duplicate", question="Quillfeather's return?", duplicate_of="c9")]
     add_rejections(made, [*rejected, Rejection(reason="junk", question=QUESTION), Rejection(reason="junk")])

@@ -6,7 +6,7 @@ import pytest
 from goldlist.records.decision import Decision
 from goldlist.releases import load_release
 from goldlist.review.argilla import Item, Question
-from goldlist.review.state import reopen
+from goldlist.review.state import reopen_all
 from goldlist.workspace.files import read_records
 from tests.fakes.argilla_fixtures import argilla  # noqa: F401
 from tests.review.helpers import DOCS, edit, fill, pool, status, vote
@@ -121,7 +121,7 @@ def test_an_edited_or_reopened_case_needs_a_new_record(argilla, start, cli):
     old = argilla.entries()
     argilla.respond_all("ana", [(old["c0"], APPROVE), (old["c1"], APPROVE)])
     edit(workspace, "c0", answer="Thirty days")
-    reopen(workspace, pool(workspace)["c1"], "The page changed.")
+    reopen_all(workspace, [(pool(workspace)["c1"], "The page changed.")])
     edit(workspace, "c2", answer="Thirty days")
     vote(workspace, "bo", name="c3")
 

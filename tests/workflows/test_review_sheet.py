@@ -212,3 +212,24 @@ def test_characters_lost_by_saving_in_a_code_page_are_no_correction(workspace, s
     assert "saved as '?'" in send([{**row, "question": "?????? 30 ?"}], status=2)["error"]
     assert send([row])["approved"] == 1
     assert pool(workspace)["c0"].question == "退货期限是多久？"
+
+
+def test_no_sheet_is_written_when_no_case_waits(make_workspace, cli, tmp_path):
+    make_workspace()
+    assert "No case waits" in cli("review", "export", tmp_path / "none.xlsx")
+    assert not (tmp_path / "none.xlsx").exists()
+    assert cli("review", "--reviewer", "ana", "--json")["next"].startswith("goldlist import")
+
+
+@pytest.mark.parametrize("cells", [{"answer": "Thirty days"}, {"note": "Ask the shop"}])
+def test_work_with_no_verdict_yet_is_not_overwritten(workspace, cli, tmp_path, cells):
+    sheet = tmp_path / "begun.csv"
+    cli("review", "export", sheet)
+    edit(workspace, "c1", answer="=30 days")
+    for _ in range(2):
+        cli("review", "export", sheet)
+    begun = read_csv(sheet)
+    begun["c0"] |= cells
+    write_csv(sheet, begun.values())
+    assert "not imported" in cli("review", "export", sheet, status=2)
+    assert read_csv(sheet) == begun

@@ -1,5 +1,7 @@
 """release, retire, purge, log, diff and verify."""
 
+import json
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -16,7 +18,7 @@ app = typer.Typer()
 Reason = Annotated[
     str, typer.Option("--message", "--reason", "-m", metavar="REASON", help="Why, for the record.")
 ]
-Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="The ids of the cases.")]
+Ids = Annotated[list[str], typer.Argument(metavar="ID", help="The ids of the cases.")]
 
 
 @app.command()
@@ -69,7 +71,7 @@ def log(as_json: Json = False) -> None:
 @app.command()
 def diff(
     old: Annotated[str, typer.Argument(metavar="V1", help="A release, such as v1.")],
-    new: Annotated[str | None, typer.Argument(metavar="[V2]", help="Another; by default the latest.")] = None,
+    new: Annotated[str | None, typer.Argument(metavar="V2", help="Another; by default the latest.")] = None,
     as_json: Json = False,
 ) -> None:
     """Show the cases that differ between two releases, and why."""
@@ -91,17 +93,19 @@ def verify(as_json: Json = False) -> None:
 
 
 def _show_release(summary: "Released") -> None:
-    from goldlist.cli.output import counts, say
+    from goldlist.cli.output import counts, say, some
 
-    say(f"Released {summary.version}: {summary.cases:,} cases ({counts(summary.by_source)})", bold=True)
+    say(f"Released {summary.version}: {some(summary.cases, 'case')} ({counts(summary.by_source)})", bold=True)
     say(f"{summary.added:,} added, {summary.changed:,} changed, {summary.retired:,} retired")
     say(f"Folder: {summary.folder}")
     if summary.left_out:
         say(f"Left out: {counts(summary.left_out)}")
     if traffic := summary.traffic:
+        unlike = round(1 - traffic.represented, 2)
         say(
-            f"Traffic: {traffic.cases:,} weighted cases represent {traffic.represented:.0%} of "
-            f"{traffic.queries:,} queries; effective sample size {traffic.effective_size:.0f}"
+            f"Traffic: the weights of {some(traffic.cases, 'case')} add up to {traffic.queries:,} queries"
+            + f", {unlike:.0%} of them from strata with no case" * bool(unlike)
+            + f"; effective sample size {traffic.effective_size:.0f}"
         )
 
 
@@ -113,13 +117,13 @@ def _show_purge(summary: "Purged") -> None:
 
 
 def _show_log(summary: "ReleaseLog") -> None:
-    from goldlist.cli.output import say
+    from goldlist.cli.output import say, some
 
     if not summary.releases:
         say("There is no release yet.")
     for entry in summary.releases:
         say(f"{entry.version}  {entry.content_hash[:8]}  {entry.created:%Y-%m-%d}  {entry.reason}", bold=True)
-        say(f"  {entry.cases:,} cases, approved by {', '.join(entry.reviewers)}")
+        say(f"  {some(entry.cases, 'case')}, approved by {', '.join(entry.reviewers)}")
         for kind, reasons in entry.why.items():
             if reasons:
                 shown = [f"{why} ({count:,})" for why, count in list(reasons.items())[:4]]
@@ -131,25 +135,20 @@ def _show_log(summary: "ReleaseLog") -> None:
 def _show_diff(summary: "ReleaseDiff") -> None:
     from goldlist.cli.output import say
 
+    shown = partial(json.dumps, ensure_ascii=False)
     kinds = [("+", "green", summary.added), ("~", "yellow", summary.changed), ("-", "red", summary.retired)]
     for sign, colour, changes in kinds:
         for change in changes:
             say(f"{sign} {change.id}  {' '.join(change.question.split())}  ({change.why})", colour)
             for name, old in change.before.items():
                 if name != "provenance":
-                    say(f"    {name}: {_value(old)} → {_value(change.after[name])}")
+                    say(f"    {name}: {shown(old)} → {shown(change.after[name])}")
     reweighted = f", {summary.reweighted:,} reweighted" if summary.reweighted else ""
     say(
         f"{summary.old} → {summary.new}: {len(summary.added):,} added, {len(summary.changed):,} changed, "
         f"{len(summary.retired):,} retired{reweighted}",
         bold=True,
     )
-
-
-def _value(value: object) -> str:
-    import json
-
-    return json.dumps(value, ensure_ascii=False)
 
 
 def _show_verification(summary: "Verification") -> None:

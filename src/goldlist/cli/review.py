@@ -53,7 +53,7 @@ def status(as_json: Json = False) -> None:
 
 @review.command()
 def export(
-    file: Annotated[Path, typer.Argument(help="An .xlsx or .csv file.")],
+    file: Annotated[Path, typer.Argument(help="A table, such as an .xlsx or .csv file.")],
     reviewer: Annotated[
         str | None, typer.Option(metavar="NAME", help="This person's queue, with their second looks.")
     ] = None,
@@ -76,7 +76,9 @@ def export(
 @review.command("import")
 def import_(
     file: Annotated[Path, typer.Argument(help="The filled-in spreadsheet.")],
-    reviewer: Annotated[str, typer.Option(metavar="NAME", help="Who filled it in.")],
+    reviewer: Annotated[
+        str, typer.Option(metavar="NAME", help="Who filled it in. There is no default, as it may not be you.")
+    ],
     as_json: Json = False,
 ) -> None:
     """Record the verdicts and corrections in a spreadsheet."""
@@ -131,14 +133,14 @@ def _show_recorded(summary: "Recorded") -> None:
 
 
 def _show_export(summary: "SheetExport") -> None:
-    from goldlist.cli.output import say
+    from goldlist.cli.output import say, some
 
+    if not summary.file:
+        say("No case waits for review, so no sheet was written.")
+        return
     disputed = f", {summary.disputed:,} of them disputed" if summary.disputed else ""
-    say(f"Wrote {summary.cases:,} cases to {summary.file}{disputed}", bold=True)
-    if summary.cases:
-        say(
-            "In the verdict column write approve or reject. To correct a case, edit its cells and approve it."
-        )
+    say(f"Wrote {some(summary.cases, 'case')} to {summary.file}{disputed}", bold=True)
+    say("In the verdict column write approve or reject. To correct a case, edit its cells and approve it.")
 
 
 def _show_import(summary: "SheetImport") -> None:
@@ -150,9 +152,10 @@ def _show_import(summary: "SheetImport") -> None:
 
 
 def _show_push(summary: "Pushed") -> None:
-    from goldlist.cli.output import say
+    from goldlist.cli.output import say, some
 
-    say(f"Pushed {summary.pushed:,} cases; {summary.already_there:,} were in Argilla already", bold=True)
+    there = f"; {summary.already_there:,} were in Argilla already" if summary.already_there else ""
+    say(f"Pushed {some(summary.pushed, 'case')}{there}", bold=True)
     for dataset in summary.datasets:
         say(f"{dataset.name} ({dataset.cases:,}): {dataset.url}")
     if summary.withdrawn:
@@ -163,7 +166,8 @@ def _show_pull(summary: "Pulled") -> None:
     from goldlist.cli.output import say
 
     _show_recorded(summary)
-    say(f"Not counted: {summary.drafts:,} drafts, {summary.discarded:,} discards")
+    if summary.drafts or summary.discarded:
+        say(f"Not counted: {summary.drafts:,} drafts, {summary.discarded:,} discards")
 
 
 def _show_invitation(summary: "Invitation") -> None:
@@ -178,10 +182,10 @@ def _show_invitation(summary: "Invitation") -> None:
 
 
 def _show_status(summary: "ReviewStatus") -> None:
-    from goldlist.cli.output import counts, say, table
+    from goldlist.cli.output import counts, say, some, table
 
     states = {name: getattr(summary, name) for name in ("approved", "rejected", "disputed", "pending")}
-    say(f"{summary.cases:,} cases: {counts(states)}", bold=True)
+    say(f"{some(summary.cases, 'case')}: {counts(states)}", bold=True)
     if summary.unlabelled:
         say(f"With no answer yet: {summary.unlabelled:,}")
     if summary.reviewers:

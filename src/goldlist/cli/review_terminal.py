@@ -32,13 +32,13 @@ _HINTS = {
 
 
 def review_in_terminal(workspace: Workspace, reviewer: str | None, ids: Sequence[str]) -> Recorded:
-    if not (sys.stdin.isatty() and sys.stderr.isatty()):
-        raise InputError(
-            "There is no terminal to review in. Use a spreadsheet (goldlist review export review.xlsx) "
-            "or Argilla (goldlist review push)."
-        )
     session = ReviewSession(workspace, _user_name(workspace) if reviewer is None else reviewer, ids)
     if session.queue:
+        if not (sys.stdin.isatty() and sys.stderr.isatty()):
+            raise InputError(
+                "There is no terminal to review in. Use a spreadsheet (goldlist review export review.xlsx) "
+                "or Argilla (goldlist review push)."
+            )
         with suppress(KeyboardInterrupt, EOFError):
             _Screen(session).run()
     return session.summary()

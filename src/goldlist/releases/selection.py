@@ -8,6 +8,7 @@ from goldlist.releases.quick import quick_tier
 from goldlist.releases.store import load_release, versions
 from goldlist.review.state import live_cases
 from goldlist.workspace import Workspace
+from goldlist.workspace.pool import read_pool
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,9 @@ def select_cases(workspace: Workspace, version: str | None = None, draft: bool =
         raise InputError("Give a version or --draft, not both.")
     from goldlist.logs.weights import assign_weights
 
-    cases, _ = assign_weights(live_cases(workspace))
+    cases, _ = assign_weights(live_cases(workspace, pool := read_pool(workspace)))
     if not cases:
-        raise InputError("The pool has no case that is not retired or rejected. Add some: goldlist build")
+        cause = "Every case in the pool is retired or rejected" if pool else "The pool is empty"
+        raise InputError(f"{cause}. Add cases: goldlist build --size 30")
     previous = load_release(workspace).manifest.quick if versions(workspace) else []
     return Selection(cases, None, True, quick_tier([case for case in cases if case.labelled], previous))

@@ -18,6 +18,8 @@ from goldlist.errors import IncompleteError, InputError
 _BATCH = 100
 """The most records that the server deletes in one request."""
 _GUIDELINES = 10_000
+_UNFILLED = " (being sent)"
+"""Ends the name until the records are in, since Argilla does not save a change to a dataset's metadata."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,8 @@ class Dataset:
     """Opens the records in the order they were added. Without it, Argilla shuffles them for each reviewer."""
     responses: int
     """How many submitted responses take a record out of the queue."""
+    filled: bool
+    """Whether an `add` has ended. One that failed may leave records that are listed but shown to no one."""
 
 
 def escape(text: str) -> str:
@@ -119,11 +123,11 @@ class Argilla:
     ) -> Dataset:
         """`fields` gives titles by name, and each record needs the first. `responses` complete a record."""
         for raw in self._listed():
-            if raw["name"] == name and raw["status"] == "draft" and self._dataset(raw).kind:
-                self._call("DELETE", f"datasets/{raw['id']}")  # left by an interrupted attempt
+            if raw["status"] == "draft" and self._dataset(raw).kind == kind:
+                self.delete(self._dataset(raw))  # left by an interrupted attempt
         made = self._post(
             "datasets",
-            name=name,
+            name=name + _UNFILLED,
             workspace_id=self._workspace_id(create=True),
             guidelines=guidelines.strip()[:_GUIDELINES] or None,
             distribution={"strategy": "overlap", "min_submitted": responses},
@@ -170,6 +174,8 @@ class Argilla:
             for batch in _batches(records):
                 self._call("PUT", f"datasets/{dataset.id}/records/bulk", json={"items": batch})
                 advance(len(batch))
+        if not dataset.filled:
+            self._call("PATCH", f"datasets/{dataset.id}", json={"name": dataset.name})
 
     def entries(self, dataset: Dataset) -> list[Entry]:
         """Every record with every response, whatever its status or the record's."""
@@ -187,6 +193,9 @@ class Argilla:
     def remove(self, dataset: Dataset, entries: Sequence[Entry]) -> None:
         for batch in _batches([entry.id for entry in entries]):
             self._call("DELETE", f"datasets/{dataset.id}/records", params={"ids": ",".join(batch)})
+
+    def delete(self, dataset: Dataset) -> None:
+        self._call("DELETE", f"datasets/{dataset.id}")
 
     def members(self) -> list[str]:
         workspace = self._workspace_id()
@@ -220,9 +229,9 @@ class Argilla:
         return sorted(found, key=lambda raw: raw["inserted_at"])
 
     def _dataset(self, raw: dict[str, Any]) -> Dataset:
-        kind = (raw.get("metadata") or {}).get("goldlist", "")
+        kind, name = (raw.get("metadata") or {}).get("goldlist", ""), raw["name"].removesuffix(_UNFILLED)
         url = f"{self.url}/dataset/{raw['id']}/annotation-mode?sort=metadata.priority.asc"
-        return Dataset(raw["id"], raw["name"], kind, url, raw["distribution"]["min_submitted"])
+        return Dataset(raw["id"], name, kind, url, raw["distribution"]["min_submitted"], name == raw["name"])
 
     def _answer(self, raw: dict[str, Any]) -> Answer:
         at = datetime.fromisoformat(raw["updated_at"])

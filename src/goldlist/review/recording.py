@@ -5,20 +5,22 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, RootModel
 
 from goldlist.config.review import ReviewSettings
 from goldlist.records.base import Summary, digest
 from goldlist.records.case import Case
 from goldlist.records.decision import Channel, Decision, Reason, now
 from goldlist.review.corrections import check_answer, differences, revise
-from goldlist.review.standing import VOTES, Standing, standing_of, versions_of, with_fields
-from goldlist.review.state import histories, reopen_all
+from goldlist.review.standing import VOTES, Standing, in_force, standing_of, versions_of, with_fields
+from goldlist.review.state import histories, reopening
 from goldlist.review.ticket import Ticket
 from goldlist.text import fold
 from goldlist.workspace import Workspace
-from goldlist.workspace.files import append_records
+from goldlist.workspace.files import append_records, read_record, write_record
 from goldlist.workspace.pool import editing_pool
+
+_Ids = RootModel[list[str]]
 
 
 @dataclass(frozen=True)
@@ -69,29 +71,40 @@ def record(
     With `confirmed`, the reviewer has already seen and overruled any doubt about a corrected answer.
     """
     settings, summary, added = workspace.config.review, Recorded(), []
-    with editing_pool(workspace) as pool:
-        history = histories(workspace)
-        for response in responses:
-            if (case := pool.get(response.case)) is None:
-                summary.unknown.append(response.case)
-            elif decision := _admit(case, history[case.id], response, via, settings, summary):
-                history[case.id] = sorted([*history[case.id], decision], key=lambda one: (one.at, one.id))
-                added.append(decision)
-        contradicted = []
-        for name in dict.fromkeys(decision.case for decision in added):
-            before = pool[name]
-            standing = standing_of(before, history[name], settings.approvals)
-            if standing.status == "disputed":
-                summary.disputed.append(name)
-            after = pool[name] = _corrected(before, standing, history[name])
-            if not confirmed and (doubt := check_answer(before, after)):
-                summary.unsupported[name] = doubt.message
-                if doubt.contradiction:
-                    contradicted.append((after, f"{doubt.message} Approve it again if it is right."))
-                else:
-                    after.provenance.doubts.append(doubt.message)
-        append_records(workspace.decisions, added)
-        summary.returned = [case.id for case in reopen_all(workspace, contradicted)]
+    # The log and the pool cannot be written as one. While only the log is, this file names the cases.
+    unmade = workspace.store / "corrections.json"
+    with workspace.lock():
+        with editing_pool(workspace) as pool:
+            history = histories(workspace)
+            corrected = read_record(unmade, _Ids).root if unmade.exists() else []
+            for name in pool.keys() & corrected:
+                pool[name] = _resumed(pool[name], history[name], settings.approvals)
+            for response in responses:
+                if (case := pool.get(response.case)) is None:
+                    summary.unknown.append(response.case)
+                elif decision := _admit(case, history[case.id], response, via, settings, summary):
+                    history[case.id] = in_force([*history[case.id], decision])
+                    added.append(decision)
+            returns = []
+            for name in dict.fromkeys(decision.case for decision in added):
+                before = pool[name]
+                standing = standing_of(before, history[name], settings.approvals)
+                if standing.status == "disputed":
+                    summary.disputed.append(name)
+                after = pool[name] = _corrected(before, standing, history[name])
+                corrected += [name] * (after != before)
+                if not confirmed and (doubt := check_answer(before, after)):
+                    summary.unsupported[name] = doubt.message
+                    why = f"{doubt.message} Approve it again if it is right."
+                    if not doubt.contradiction:
+                        after.provenance.doubts.append(doubt.message)
+                    elif returned := reopening(after, history[name], why):
+                        returns.append(returned)
+            if corrected:
+                write_record(unmade, _Ids(corrected))
+            append_records(workspace.decisions, [*added, *returns])
+        unmade.unlink(missing_ok=True)
+    summary.returned = [decision.case for decision in returns]
     return summary, added
 
 
@@ -187,6 +200,13 @@ def _is_repeat(
         and (old.backs, old.reason, old.note, old.ruling) == (new.backs, new.reason, new.note, new.ruling)
         and new.after.items() <= old.after.items()
     )
+
+
+def _resumed(case: Case, history: list[Decision], approvals: int) -> Case:
+    """With the correction that a killed command logged, and perhaps sent back to review, but did not make."""
+    voted = max((decision.reopenings for decision in history if decision.verdict in VOTES), default=0)
+    before = [decision for decision in history if decision.verdict != "reopen" or decision.reopenings < voted]
+    return _corrected(case, standing_of(case, before, approvals), before)
 
 
 def _corrected(case: Case, standing: Standing, history: list[Decision]) -> Case:

@@ -80,14 +80,19 @@ def write_sheet(path: Path, tasks: Sequence[Task], documents: Mapping[str, Docum
     if all(task.case.type in TYPES for task in tasks):
         choices["type"] = TYPES
     kept = [{name: cell for name, cell in row.items() if name not in unused} for row in rows]
-    write_rows(path, kept, columns=() if rows else _ALWAYS, choices=choices)
+    write_rows(path, kept, choices=choices)
 
 
-def holds_work(path: Path) -> bool:
-    """Whether writing over the file could lose something: it has verdicts, or is no review sheet at all."""
+def holds_work(path: Path, pool: Mapping[str, Case], memory: SheetMemory) -> bool:
+    """Whether writing over the file could lose verdicts, notes or edits, or a file that is no sheet."""
+
+    def untouched(row: Row) -> bool:
+        name, question, answer, *added = (unguard(_COLUMNS.text(row, column) or "") for column in _ALWAYS)
+        as_shown = name not in pool or memory.showed(pool[name], question, answer)
+        return _COLUMNS.has(row, "verdict") and as_shown and not any(added)
+
     try:
-        rows = read_rows(path, expect=_COLUMNS.expect)
-        return any(not _COLUMNS.has(row, "verdict") or _COLUMNS.text(row, "verdict") for row in rows)
+        return not (memory.was_imported(path) or all(map(untouched, read_rows(path, expect=_COLUMNS.expect))))
     except InputError:
         return path.stat().st_size > 0
 
@@ -104,9 +109,11 @@ def read_sheet(
     first: dict[str, tuple[Row, Response]] = {}
     owners = {fold(case.question): case.id for case in pool.values()}
     for row in read_rows(path, expect=_COLUMNS.expect):
-        for name in ("id", "verdict"):
-            if not _COLUMNS.has(row, name):
-                raise _COLUMNS.missing(row, name)
+        if lacking := [name for name in ("id", "verdict") if not _COLUMNS.has(row, name)]:
+            raise InputError(
+                f"{path} has no {' or '.join(lacking)} column. Is it a sheet from goldlist review export? "
+                "Keep its headers."
+            )
         try:
             response, edited = _response(row, reviewer, pool, history, memory, owners)
         except InputError as error:

@@ -47,6 +47,11 @@ class SheetMemory(Record):
     def was_imported(self, path: Path) -> bool:
         return _file_hash(path) in self.imported
 
+    def showed(self, case: Case, question: str, answer: str) -> bool:
+        """Whether an export of the case had this text, or would have now."""
+        exports = [text for text, _ in self.shown.get(case.id, [])]
+        return _visible(question, answer) in [*exports, _visible(case.question, case.answer or "")]
+
     def ticket(self, case: Case, history: Sequence[Decision], typed: Mapping[str, str]) -> Ticket:
         """The last export that showed this row's text, or else the last export, or else the case as it is."""
         visible = _visible(typed.get("question", ""), typed.get("answer", ""))

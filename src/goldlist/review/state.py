@@ -12,17 +12,6 @@ from goldlist.workspace import Workspace
 from goldlist.workspace.files import append_records, read_records
 from goldlist.workspace.pool import read_pool
 
-__all__ = [
-    "Standing",
-    "approve",
-    "histories",
-    "live_cases",
-    "rejection_lessons",
-    "reopen",
-    "reopen_all",
-    "standings",
-]
-
 _LESSONS: dict[Reason | None, str] = {
     "wrong_answer": "Answers were wrong or incomplete: say what the passage says, with its conditions.",
     "unsupported": "Quotes did not support the answers: quote the words that state the whole answer.",
@@ -82,33 +71,33 @@ def approve(workspace: Workspace, cases: Iterable[Case], reviewer: str) -> None:
         append_records(workspace.decisions, added)
 
 
-def reopen(workspace: Workspace, case: Case, reason: str) -> bool:
-    """Void the verdicts on a case and show reviewers why. False if that was done before, for this reason."""
-    return bool(reopen_all(workspace, [(case, reason)]))
-
-
 def reopen_all(workspace: Workspace, reasons: Iterable[tuple[Case, str]]) -> list[Case]:
-    """`reopen` for many cases in one write. Returns those that were sent back now."""
+    """Void the verdicts on cases and show reviewers why. Returns those that were sent back now."""
     with workspace.lock():
         history, added, reopened = histories(workspace), [], []
         for case, reason in reasons:
-            earlier = [decision for decision in history[case.id] if decision.verdict == "reopen"]
-            decision = Decision(
-                id=digest([case.id, case.content_hash, reason]),  # the same on every branch
-                case=case.id,
-                content_hash=case.content_hash,
-                verdict="reopen",
-                reviewer="goldlist",
-                via="goldlist",
-                reopenings=len(earlier),
-                note=reason,
-            )
-            if all(decision.id != other.id for other in earlier):
+            if decision := reopening(case, history[case.id], reason):
                 history[case.id].append(decision)
                 added.append(decision)
                 reopened.append(case)
         append_records(workspace.decisions, added)
     return reopened
+
+
+def reopening(case: Case, history: Iterable[Decision], reason: str) -> Decision | None:
+    """The decision that sends a case back to review. None if that was done before, for this reason."""
+    earlier = [decision.id for decision in history if decision.verdict == "reopen"]
+    decision = Decision(
+        id=digest([case.id, case.content_hash, reason]),  # the same on every branch
+        case=case.id,
+        content_hash=case.content_hash,
+        verdict="reopen",
+        reviewer="goldlist",
+        via="goldlist",
+        reopenings=len(earlier),
+        note=reason,
+    )
+    return None if decision.id in earlier else decision
 
 
 def rejection_lessons(workspace: Workspace, limit: int = 6) -> list[str]:

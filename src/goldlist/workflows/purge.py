@@ -18,12 +18,13 @@ from goldlist.records.decision import Decision, Tombstone
 from goldlist.records.run import Result
 from goldlist.releases.erasure import Traces
 from goldlist.releases.store import erase_cases, read_lines, versions
-from goldlist.review.argilla import Argilla, server_url
+from goldlist.review.argilla import server_url
 from goldlist.text import fold
 from goldlist.text.lists import some
 from goldlist.text.safety import strings_in
 from goldlist.workflows.elastic.push import erase_pushed
 from goldlist.workflows.release import require_known, required_reason
+from goldlist.workflows.review.argilla import erase_from_argilla
 from goldlist.workspace import Workspace
 from goldlist.workspace.files import append_records, read_record, read_records, write_record, write_records
 from goldlist.workspace.pool import editing_pool, purged_ids
@@ -200,7 +201,7 @@ def _erase_from_servers(workspace: Workspace, summary: Purged) -> None:
     if not server_url(workspace.config.review):
         summary.notes.append("No Argilla server is set. If the cases were pushed, set it and purge again.")
     servers = [
-        ("Argilla", "argilla_records", _erase_from_argilla),
+        ("Argilla", "argilla_records", erase_from_argilla),
         ("The search index", "index_documents", erase_pushed),
     ]
     for name, place, erase in servers:
@@ -209,17 +210,6 @@ def _erase_from_servers(workspace: Workspace, summary: Purged) -> None:
         except GoldlistError as error:
             summary.status, summary.next = "incomplete", f"goldlist purge {shlex.join(summary.purged)}"
             summary.notes.append(f"{name} may still hold the cases. {error}")
-
-
-def _erase_from_argilla(workspace: Workspace, ids: Collection[str]) -> int:
-    removed = 0
-    if server_url(workspace.config.review):
-        with Argilla(workspace.config.review) as server:
-            for dataset in server.datasets():
-                entries = [entry for entry in server.entries(dataset) if entry.case in ids]
-                server.remove(dataset, entries)
-                removed += len(entries)
-    return removed
 
 
 def _files(root: Path) -> Iterator[Path]:

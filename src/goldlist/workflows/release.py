@@ -16,6 +16,7 @@ from goldlist.releases.quick import quick_tier
 from goldlist.releases.store import line_hashes, load_release, versions, write_release
 from goldlist.review.queue import Task, review_tasks
 from goldlist.text.lists import some
+from goldlist.workflows.next_steps import first_step
 from goldlist.workflows.optional_corpus import corpus_if_readable
 from goldlist.workspace import Workspace
 from goldlist.workspace.pool import editing_pool, read_pool
@@ -52,7 +53,7 @@ def release(workspace: Workspace, reason: str) -> Released:
         waiting = ", ".join(f"{count} {state}" for state, count in left_out.items())
         approved = [_as_released(tasks[name].case) for name in sorted(tasks) if states[name] == "approved"]
         if not approved:
-            remedy = "Review them: goldlist review" if tasks else "Add some: goldlist build --size N"
+            remedy = "Review them: goldlist review" if tasks else f"Add cases: {first_step(workspace.config)}"
             raise InputError(f"No case is approved ({waiting or 'the pool is empty'}). {remedy}")
         cases, traffic = assign_weights(approved)
         if parent and cases == parent.cases:

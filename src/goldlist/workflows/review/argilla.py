@@ -1,9 +1,9 @@
-"""`review push`, `review pull` and `review invite`."""
+"""`review push`, `review pull` and `review invite`, and Argilla's part of `purge`."""
 
 import re
 import secrets
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from pydantic import Field
 
@@ -11,19 +11,19 @@ from goldlist import progress
 from goldlist.errors import InputError
 from goldlist.records.base import Record, Summary
 from goldlist.review import argilla_form as form
-from goldlist.review.argilla import Argilla, Dataset, Entry
+from goldlist.review.argilla import Argilla, Dataset, Entry, server_url
 from goldlist.review.queue import Task, review_tasks
 from goldlist.review.recording import Recorded, record
 from goldlist.review.standing import versions_of
 from goldlist.review.state import reviewer_name
 from goldlist.tables import decode
 from goldlist.text.lists import some
-from goldlist.workflows.optional_corpus import corpus_if_readable
-from goldlist.workflows.review.remarks import explain, next_step
+from goldlist.workflows.review.common import explain, next_step, quoted_documents
 from goldlist.workspace import Workspace
 from goldlist.workspace.pool import read_pool
 
 _KIND = "review"
+_LOCK = "argilla.lock"
 _RULINGS = 3
 """A dispute stays in everyone's queue until both sides and one more person, such as the lead, have ruled."""
 
@@ -66,7 +66,8 @@ def review_push(workspace: Workspace, *, limit: int | None = None) -> Pushed:
     if limit is not None and limit < 1:
         raise InputError("The limit must be 1 or more.")
     notes: list[str] = []
-    with Argilla(workspace.config.review) as server:
+    with workspace.lock(_LOCK), Argilla(workspace.config.review) as server:
+        _take_back_unfinished(server)
         members = server.members()
         tasks = review_tasks(workspace, members)
         waiting = {task.case.id: task for task in tasks if task.undecided or task.wants_second_look}
@@ -95,13 +96,13 @@ def review_push(workspace: Workspace, *, limit: int | None = None) -> Pushed:
         withdrawn=withdrawn,
         datasets=opened,
         notes=notes,
-        next="goldlist review pull" if waiting else next_step(tasks, "goldlist review status"),
+        next="goldlist review pull" if waiting else next_step(workspace, tasks, "goldlist review status"),
     )
 
 
 def review_pull(workspace: Workspace) -> Pulled:
     """Record every response that was submitted in Argilla. Drafts and discards are counted, not recorded."""
-    with Argilla(workspace.config.review) as server:
+    with workspace.lock(_LOCK), Argilla(workspace.config.review) as server:
         rounds = _read_rounds(server)
     given = [(entry, answer) for entries in rounds.values() for entry in entries for answer in entry.answers]
     given.sort(key=lambda pair: pair[1].at)
@@ -130,7 +131,7 @@ def review_pull(workspace: Workspace) -> Pulled:
             f"Argilla's workspace '{workspace.config.review.argilla_workspace}' has no round."
         )
     again = summary.disputed or summary.outdated or summary.returned or not rounds
-    summary.next = next_step(tasks, "goldlist review push" if again else "goldlist review status")
+    summary.next = next_step(workspace, tasks, "goldlist review push" if again else "goldlist review status")
     return summary
 
 
@@ -142,6 +143,29 @@ def review_invite(workspace: Workspace, name: str) -> Invitation:
     return Invitation(
         name=name, url=server.url, password=password if made else None, next="goldlist review push"
     )
+
+
+def erase_from_argilla(workspace: Workspace, ids: Collection[str]) -> int:
+    """Remove the cases from every dataset that goldlist made. Returns how many records went."""
+    removed = 0
+    if server_url(workspace.config.review):
+        with workspace.lock(_LOCK), Argilla(workspace.config.review) as server:
+            for dataset in server.datasets():
+                entries = [entry for entry in server.entries(dataset) if entry.case in ids]
+                server.remove(dataset, entries)
+                removed += len(entries)
+    return removed
+
+
+def _take_back_unfinished(server: Argilla) -> None:
+    """What an interrupted push sent, and nobody has answered, goes out again with the rest."""
+    for dataset in server.datasets(_KIND):
+        if not dataset.filled:
+            entries = server.entries(dataset)
+            if any(entry.answers for entry in entries):
+                server.remove(dataset, [entry for entry in entries if not entry.answers])
+            else:
+                server.delete(dataset)
 
 
 def _read_rounds(server: Argilla) -> dict[Dataset, list[Entry]]:
@@ -170,7 +194,7 @@ def _open_round(
     workspace: Workspace, server: Argilla, name: str, tasks: list[Task], notes: list[str]
 ) -> list[OpenedDataset]:
     """Argilla sets the number of responses by dataset, so a round may have several."""
-    corpus = corpus_if_readable(workspace, notes, "quotes are shown alone")
+    documents = quoted_documents(workspace, notes)
     guide = workspace.guidelines
     guidelines = decode(guide.read_bytes(), str(guide)) if guide.is_file() else ""
     groups = defaultdict(list)
@@ -179,15 +203,14 @@ def _open_round(
             groups[f"{name}-disputes", _RULINGS].append(task)
         else:
             missing = max(task.wanted - len(task.standing.votes), 1)
-            groups[{1: name, 2: f"{name}-twice"}.get(missing, f"{name}-{missing}-times"), missing].append(
-                task
-            )
+            title = {1: name, 2: f"{name}-twice"}.get(missing, f"{name}-{missing}-times")
+            groups[title, missing].append(task)
     opened = []
     for (title, responses), group in sorted(groups.items()):
         questions = form.questions([task.case for task in group])
         dataset = server.create_dataset(
             title, _KIND, fields=form.FIELDS, questions=questions, guidelines=guidelines, responses=responses
         )
-        server.add(dataset, [form.item(task, corpus.documents if corpus else {}) for task in group])
+        server.add(dataset, [form.item(task, documents) for task in group])
         opened.append(OpenedDataset(name=title, url=dataset.url, cases=len(group)))
     return opened

@@ -4,13 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from goldlist.records.decision import Decision, Reason
-from goldlist.records.document import Document
 from goldlist.review.queue import Task, review_tasks
 from goldlist.review.recording import Recorded, Response, record, undo
 from goldlist.review.state import reviewer_name
-from goldlist.workflows.optional_corpus import corpus_if_readable
 from goldlist.workflows.release import require_known
-from goldlist.workflows.review.remarks import explain, next_step
+from goldlist.workflows.review.common import explain, next_step, quoted_documents
 from goldlist.workspace import Workspace
 
 
@@ -25,8 +23,7 @@ class ReviewSession:
         waiting = [task for task in tasks.values() if task.open_to(self.reviewer)]
         self.queue = [tasks[name] for name in dict.fromkeys(ids)] or waiting
         self._notes: list[str] = []
-        corpus = corpus_if_readable(workspace, self._notes, "quotes are shown alone") if self.queue else None
-        self.documents: Mapping[str, Document] = corpus.documents if corpus else {}
+        self.documents = quoted_documents(workspace, self._notes) if self.queue else {}
         self._steps: list[tuple[Recorded, list[Decision]]] = []
 
     @property
@@ -72,10 +69,9 @@ class ReviewSession:
             unknown=[name for step in steps for name in step.unknown],
             disputed=[name for step in steps for name in step.disputed],
             notes=list(self._notes),
-            next=next_step(
-                review_tasks(self.workspace), "goldlist review" if self.queue else "goldlist review status"
-            ),
         )
+        again = "goldlist review" if self.queue else "goldlist review status"
+        total.next = next_step(self.workspace, review_tasks(self.workspace), again)
         explain(total, "goldlist review")
         if not self.queue:
             total.notes.append(f"No case is waiting for {self.reviewer}.")

@@ -12,15 +12,15 @@ from goldlist.review.sheet_memory import SheetMemory
 from goldlist.review.state import histories, reviewer_name
 from goldlist.tables import check_writable
 from goldlist.text.lists import some
-from goldlist.workflows.optional_corpus import corpus_if_readable
-from goldlist.workflows.review.remarks import explain, next_step
+from goldlist.workflows.review.common import explain, next_step, quoted_documents
 from goldlist.workspace import Workspace
 from goldlist.workspace.outputs import check_output
 from goldlist.workspace.pool import read_pool
 
 
 class SheetExport(Summary):
-    file: Path
+    file: Path | None
+    """Null when no case waits, and nothing was written."""
     cases: int
     disputed: int
 
@@ -32,7 +32,7 @@ class SheetImport(Recorded):
 
 def review_export(
     workspace: Workspace,
-    file: Path,
+    file: str | Path,
     *,
     reviewer: str | None = None,
     limit: int | None = None,
@@ -48,16 +48,20 @@ def review_export(
     check_output(file, workspace)
     if limit is not None and limit < 1:
         raise InputError("The limit must be 1 or more.")
-    if file.exists() and not SheetMemory.load(workspace).was_imported(file) and holds_work(file):
+    pool = {case.id: case for case in read_pool(workspace)} if file.exists() else {}
+    if file.exists() and holds_work(file, pool, SheetMemory.load(workspace)):
         raise InputError(
-            f"{file} holds verdicts that were not imported, or is no review sheet. "
+            f"{file} holds verdicts or edits that were not imported, or is no review sheet. "
             "Import it, delete it or choose another name."
         )
     reviewer = reviewer_name(reviewer) if reviewer is not None else None
     tasks = review_tasks(workspace, [reviewer] if reviewer else [])
     chosen = [task for task in tasks if everything or task.open_to(reviewer)][:limit]
-    corpus = corpus_if_readable(workspace, notes, "quotes are shown alone") if chosen else None
-    write_sheet(file, chosen, corpus.documents if corpus else {})
+    if not chosen:
+        return SheetExport(
+            file=None, cases=0, disputed=0, next=next_step(workspace, tasks, "goldlist review status")
+        )
+    write_sheet(file, chosen, quoted_documents(workspace, notes))
     with workspace.lock():
         memory = SheetMemory.load(workspace)
         memory.note_export(chosen)
@@ -68,11 +72,11 @@ def review_export(
         cases=len(chosen),
         disputed=sum(task.standing.status == "disputed" for task in chosen),
         notes=notes,
-        next=back if chosen else next_step(tasks, "goldlist review status"),
+        next=back,
     )
 
 
-def review_import(workspace: Workspace, file: Path, *, reviewer: str) -> SheetImport:
+def review_import(workspace: Workspace, file: str | Path, *, reviewer: str) -> SheetImport:
     """Record the verdicts and corrections in a filled-in sheet. Importing it again adds nothing."""
     file, reviewer = Path(file), reviewer_name(reviewer)
     with workspace.lock():
@@ -91,7 +95,7 @@ def review_import(workspace: Workspace, file: Path, *, reviewer: str) -> SheetIm
     if sheet.edited_rejections:
         summary.notes.append(f"Edits to rejected rows were not made: {some(sheet.edited_rejections, 3)}.")
     if sheet.responses:
-        summary.next = next_step(review_tasks(workspace), "goldlist review status")
+        summary.next = next_step(workspace, review_tasks(workspace), "goldlist review status")
     else:
         summary.notes.append(
             f"{file} has no verdict. Write approve or reject in the verdict column, and save."

@@ -7,7 +7,7 @@ from goldlist.records.base import Record, Summary
 from goldlist.review.agreement import independent_verdicts, krippendorff_alpha
 from goldlist.review.queue import Task, review_tasks
 from goldlist.review.standing import VOTES
-from goldlist.workflows.review.remarks import next_step
+from goldlist.workflows.review.common import next_step
 from goldlist.workspace import Workspace
 
 
@@ -72,7 +72,7 @@ def review_status(workspace: Workspace) -> ReviewStatus:
         by_source=_acceptance(tasks, "source"),
         by_type=_acceptance(tasks, "type"),
         reasons=dict(reasons.most_common()),
-        next=next_step(tasks, "goldlist review"),
+        next=next_step(workspace, tasks, "goldlist review"),
     )
 
 

@@ -1,18 +1,27 @@
-"""What every way of reviewing tells the user afterwards."""
+"""What every way of reviewing shares."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from goldlist.records.document import Document
 from goldlist.review.queue import Task
 from goldlist.review.recording import Recorded
 from goldlist.text.lists import some
+from goldlist.workflows.next_steps import first_step
+from goldlist.workflows.optional_corpus import corpus_if_readable
+from goldlist.workspace import Workspace
 
 
-def next_step(tasks: Sequence[Task], review_more: str) -> str:
+def quoted_documents(workspace: Workspace, notes: list[str]) -> Mapping[str, Document]:
+    corpus = corpus_if_readable(workspace, notes, "quotes are shown alone")
+    return corpus.documents if corpus else {}
+
+
+def next_step(workspace: Workspace, tasks: Sequence[Task], review_more: str) -> str:
     if any(task.undecided for task in tasks):
         return review_more
     if any(task.standing.status == "approved" for task in tasks):
         return 'goldlist release -m "REASON"'
-    return "goldlist build --size N"
+    return first_step(workspace.config)
 
 
 def explain(recorded: Recorded, again: str) -> None:
