@@ -98,6 +98,25 @@ def test_a_phone_needs_no_sideways_scrolling(page):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
+def test_an_unbroken_word_does_not_widen_the_page(visit, tmp_path):
+    word = "w" * 300
+    case = {"question": word, "answer": word, "scenario": word, "source": "reflow"}
+    broken = [
+        result(n, 0.0, case=case | {"question": f"{n}{word}"}, reply=Reply(error=word)) for n in range(20, 26)
+    ]
+    page = visit(save(tmp_path, 1, [*results(20, 0), *broken], target=word, notes=[word]))
+    page.locator("#advice .advice button").last.click()
+    for width in (360, 1280):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_a_score_reads_the_same_in_the_table_as_in_the_worst_cases(visit, tmp_path):
+    page = visit(save(tmp_path, 1, [result(0, 0.125), result(1, 0.999)]))
+    assert page.locator("#table td.number").all_text_contents() == ["12%", "99.9%"]
+    expect(page.locator("#worst summary b")).to_have_text("12%")
+
+
 def test_every_text_of_a_user_stays_text(visit, tmp_path):
     row = result(
         1,

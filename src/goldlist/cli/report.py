@@ -8,7 +8,7 @@ import typer
 from goldlist.cli.options import Json
 
 if TYPE_CHECKING:
-    from goldlist.report.model import Change, Report, Score
+    from goldlist.report.model import Report, Score
     from goldlist.report.wording import Words
 
 app = typer.Typer()
@@ -44,11 +44,11 @@ def _show_markdown(report: "Report") -> None:
     report.notes.clear()  # They are in the document, so they need no printing after it.
 
 
-def show_scores(scores: "list[Score]", change: "Change | None", words: "Words") -> None:
+def show_scores(scores: "list[Score]", words: "Words") -> None:
     from goldlist.cli.output import say, table
     from goldlist.report.forms import score_table
 
-    header, rows = score_table(scores, change, words)
+    header, rows = score_table(scores, None, words)
     say()
     table([title.replace(" ", "\n") for title in header], rows)
     if any(score.metric == "overall" for score in scores):
@@ -56,10 +56,10 @@ def show_scores(scores: "list[Score]", change: "Change | None", words: "Words") 
 
 
 def _show(report: "Report") -> None:
-    from goldlist.cli.output import say
+    from goldlist.cli.output import say, table
     from goldlist.report.forms import answers
     from goldlist.report.wording import Words
-    from goldlist.stats.notation import percent
+    from goldlist.stats.notation import percent, shift
 
     words, run = Words(report.language), report.run
     say(f"{words('page.title')}: {run.id}", bold=True)
@@ -72,7 +72,11 @@ def _show(report: "Report") -> None:
     say(f"\n{words('advice.title')}", bold=True)
     for number, advice in enumerate(report.advice, start=1):
         say(f"{number}. {advice.title} · {advice.detail}")
-    show_scores(report.scores, report.change, words)
+    show_scores(report.scores, words)
+    shifts = report.change.shifts if report.change else {}
+    if moved := [[name, shift(found)] for name, found in shifts.items() if found.direction != "same"]:
+        say()
+        table([words("change.clear"), words("scores.change")], moved)
     if worst := report.worst[:_WORST_SHOWN]:
         say(f"\n{words('worst.title', n=len(worst))}", bold=True)
         for case in worst:

@@ -160,7 +160,7 @@ def show_run(summary: "RunSummary") -> None:
 
     shown = {name: found for name, found in summary.metrics.items() if found.mean is not None or found.failed}
     scores = [Score.of(name, found, summary.thresholds.get(name)) for name, found in shown.items()]
-    show_scores(scores, None, Words("en"))
+    show_scores(scores, Words("en"))
     say()
     if summary.attribution:
         say(

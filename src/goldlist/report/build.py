@@ -159,7 +159,7 @@ def _worst(outcomes: Outcomes) -> list[Worst]:
         result = outcomes.results[row]
         faithfulness = result.scores.get("faithfulness")
         return (
-            outcomes.score(row) or 0,
+            1 if (score := outcomes.score(row)) is None else score,
             outcomes.cause(row) == "no_reply",
             -result.case.weight if result.case else 0,
             1 if faithfulness is None else faithfulness,

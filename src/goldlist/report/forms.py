@@ -112,6 +112,11 @@ def score_table(
     return [words(f"scores.{name}") for name in filled], list(map(list, zip(*filled.values(), strict=True)))
 
 
+def compile_templates() -> None:
+    for template in _ASSETS.glob("*.html"):
+        _environment().get_template(template.name)
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(

@@ -10,7 +10,7 @@ from goldlist.stats.comparison import Change, Comparison
 from goldlist.stats.notation import percent, points, shift, size
 
 HEADLINES = {"pass": "No regression", "regression": "Regression", "inconclusive": "Inconclusive"}
-METRIC_HEADER = ["Metric", "Before", "After", "Change, points", "Cases", "Detectable", "Verdict"]
+METRIC_HEADER = ["Metric", "Before", "After", "Change, points", "Cases", "Verdict"]
 FLIP_HEADER = ["Case", "Metric", "Score", "Question"]
 
 _LISTED_FLIPS = 30
@@ -25,7 +25,6 @@ def metric_rows(comparison: Comparison) -> list[list[str]]:
             percent(change.after),
             shift(change.difference),
             f"{change.difference.pairs:,}",
-            size(change.difference.detectable),
             change.verdict if change.gated else "not gated",
         ]
         for name, change in comparison.metrics.items()

@@ -19,7 +19,7 @@ from goldlist.records.case import Case
 from goldlist.records.run import Attempt, Context, Reply, Result, Run
 from goldlist.releases import select_cases
 from goldlist.review.state import reopen_all
-from goldlist.workflows.run_scoring import RunSummary, conclude, make_evaluator
+from goldlist.workflows.run_scoring import RunSummary, conclude, load_report_meanwhile, make_evaluator
 from goldlist.workflows.run_target import System, TargetSpec, open_system, with_remedy
 from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
@@ -93,6 +93,7 @@ async def run(
                         f"Resumed with {journal.resumed} replies from an interrupted run. "
                         "If the system has changed since, run it again."
                     )
+                load_report_meanwhile()
                 results = await _ask_and_judge(session, system, evaluator, cases, repeats, journal)
                 record = Run(
                     id=journal.run_id,

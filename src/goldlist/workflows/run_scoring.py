@@ -1,5 +1,6 @@
 """What `run`, `judge` and online scoring share: setting up the judges, and closing a run."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -28,6 +29,8 @@ from goldlist.workspace.runs import write_run
 
 if TYPE_CHECKING:
     from goldlist.report import Outcomes
+
+_FIRST_REQUESTS_S = 2
 
 
 class RunSummary(Summary):
@@ -102,6 +105,18 @@ def _make_judge(session: Session, name: str, rubrics: list[Rubric], ready: bool)
     from goldlist.judging.local.judge import LocalJudge
 
     return LocalJudge()
+
+
+def load_report_meanwhile() -> None:
+    """Load what `conclude` needs while replies are awaited, but not before the first requests are out."""
+
+    def load() -> None:
+        from goldlist.report.forms import compile_templates
+
+        compile_templates()
+
+    loop = asyncio.get_running_loop()
+    loop.call_later(_FIRST_REQUESTS_S, loop.run_in_executor, None, load)
 
 
 def conclude(

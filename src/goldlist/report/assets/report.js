@@ -114,7 +114,7 @@ let searchable; // Built at the first search.
 
 function sortKey(item) {
   const score = parseFloat(item.scores[state.sortBy ?? headline]) / 100;
-  if (!state.sortBy) return STATUSES.indexOf(item.status) * 2 + (score || 0);
+  if (!state.sortBy) return STATUSES.indexOf(item.status) * 2 + (Number.isNaN(score) ? 1 : score);
   return Number.isNaN(score) ? 2 : state.descending ? -score : score;
 }
 
