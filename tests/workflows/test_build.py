@@ -117,10 +117,12 @@ def test_after_a_kill_only_requests_in_flight_are_repeated(start, cli, llm_serve
 
 
 def test_a_dry_run_promises_no_question_that_cannot_be_written(make_workspace, cli):
-    make_workspace({"退款.md": "# 退款\n\n退款会在申请后的五个工作日内退回原来的银行卡。"})
+    make_workspace(
+        {"retour.md": "# Retours\n\nLe remboursement arrive sur votre carte dans les cinq jours qui suivent."}
+    )
     planned = cli("build", "--size", 3, "--dry-run", "--json")
     assert (planned["added"], planned["shortfall"], planned["next"]) == ({"synthetic": 0}, 3, None)
-    assert "needs English documents" in planned["notes"][0]
+    assert "these are in fr" in planned["notes"][0]
     assert "would be 3 short" in planned["notes"][1]
 
     make_workspace(corpus={"path": "gone"})

@@ -279,10 +279,12 @@ def test_the_next_command_is_one_that_works(make_workspace, cli):
 
 
 def test_documents_that_the_local_writer_cannot_use(make_workspace, doctor):
-    chinese = {"退款.md": "# 退款\n\n退款会在申请后的五个工作日内退回原来的银行卡。"}
-    make_workspace(chinese)
-    assert "needs English documents" in doctor()["writer"]["detail"]
-    make_workspace(chinese | DOCS)
+    french = {
+        "retour.md": "# Retours\n\nLe remboursement arrive sur votre carte dans les cinq jours qui suivent."
+    }
+    make_workspace(french)
+    assert "documents in en or zh, and these are in fr" in doctor()["writer"]["detail"]
+    make_workspace(french | {"退款.md": "# 退款\n\n退款会在申请后的五个工作日内退回原来的银行卡。"})
     assert "writer" not in doctor()
 
 

@@ -102,9 +102,12 @@ async def build(
 
 def writer_limit(config: Config, languages: set[str]) -> str | None:
     """Why documents in these languages will give no question, if that is certain."""
-    if config.models.writer != LOCAL or "en" in languages:
+    from goldlist.synthesis.local.writer import LANGUAGES
+
+    if config.models.writer != LOCAL or languages.intersection(LANGUAGES):
         return None
-    return f"The local writer needs English documents, and these are in {', '.join(sorted(languages))}."
+    found = ", ".join(sorted(languages))
+    return f"The local writer needs documents in {' or '.join(LANGUAGES)}, and these are in {found}."
 
 
 class _Builder:

@@ -1,6 +1,5 @@
 """`demo`: the whole path on the sample data, with no key."""
 
-import shutil
 from pathlib import Path
 
 from goldlist.config.models import LOCAL
@@ -36,8 +35,7 @@ async def demo(folder: Path) -> DemoSummary:
     if not (sample / "handbook").is_dir():
         if folder.is_file() or (folder.is_dir() and any(folder.glob("[!.]*"))):
             raise InputError(f"{folder} is in use. Name a new folder: goldlist demo DIR")
-        with replacing(sample) as scratch:
-            shutil.copytree(shipped("data"), scratch)
+        _copy(shipped("data"), sample)
     if not (folder / CONFIG_NAME).exists():
         init(
             folder,
@@ -61,3 +59,12 @@ async def demo(folder: Path) -> DemoSummary:
         ],
         next=in_folder(workspace.root, "goldlist review"),
     )
+
+
+def _copy(source: Path, folder: Path) -> None:
+    """`copytree` would hide a full disk's error, and keep the read-only modes of a system's install."""
+    with replacing(folder) as scratch:
+        for file in filter(Path.is_file, source.rglob("*")):
+            copy = scratch / file.relative_to(source)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(file.read_bytes())
