@@ -104,13 +104,15 @@ def test_only_a_clearly_weak_group_is_named(tmp_path):
     assert "weak" not in kinds(14)
 
 
-def test_real_and_synthetic_questions_are_apart(tmp_path):
+def test_real_synthetic_and_experts_questions_are_apart(tmp_path):
     rows = [result(n, float(n < 2), case={"source": "log"}) for n in range(4)]
     rows += [result(4 + n, case={"source": "synthetic"}) for n in range(6)]
+    rows.append(result(10, 0.0, case={"source": "expert"}))
     made = make_report(save(tmp_path, 1, rows), None)
     assert {name: round(estimate.mean, 6) for name, estimate in made.origins.items()} == {
         "real": 0.5,
         "synthetic": 1,
+        "expert": 0,
     }
     assert list(made.breakdowns) == ["source"]
 

@@ -14,7 +14,7 @@ from goldlist.records.case import DIFFICULTIES, Case
 from goldlist.records.run import Result
 from goldlist.report.advice import advise
 from goldlist.report.history import Brief, History, change_from, keep_brief
-from goldlist.report.model import Cause, Change, Group, Report, Score, Status, Tile, Worst
+from goldlist.report.model import Asker, Cause, Change, Group, Report, Score, Status, Tile, Worst
 from goldlist.report.outcomes import Outcomes, has_unsupported_claim
 from goldlist.report.wording import Language, Words
 from goldlist.stats import Estimate, summarize
@@ -26,9 +26,10 @@ from goldlist.workspace.runs import read_run
 _WORST = 20
 _TILES = 60
 _LANGUAGE_SAMPLE = 200
-_ORIGINS: dict[Literal["real", "synthetic"], tuple[str, ...]] = {
+_ORIGINS: dict[Asker, tuple[str, ...]] = {
     "real": ("log", "reflow"),
     "synthetic": ("synthetic",),
+    "expert": ("expert",),
 }
 
 
@@ -115,7 +116,7 @@ def _caveats(outcomes: Outcomes, words: Words) -> Iterator[str]:
     yield from (words(f"caveat.{kind}", n=count) for kind, count in counts.items() if count)
 
 
-def _origins(outcomes: Outcomes) -> dict[Literal["real", "synthetic"], Estimate]:
+def _origins(outcomes: Outcomes) -> dict[Asker, Estimate]:
     return {
         origin: summarize(chosen, outcomes.headline)
         for origin, sources in _ORIGINS.items()

@@ -14,6 +14,7 @@ from goldlist.stats.intervals import Interval
 from goldlist.stats.notation import percent
 
 Status = Literal["passed", "failed", "unscored", "stale"]
+Asker = Literal["real", "synthetic", "expert"]
 
 
 class Shift(Interval):
@@ -134,8 +135,8 @@ class Report(Summary):
     headline: Score | None
     """Correctness, or where there is no reference the first metric that was scored."""
     scores: list[Score]
-    origins: dict[Literal["real", "synthetic"], Estimate]
-    """The headline metric on questions from users and from models."""
+    origins: dict[Asker, Estimate]
+    """The headline metric on questions from users, from models and from experts."""
     change: Change | None
     no_change: Literal["first", "alone", "incomparable"] | None
     """Why there is no comparison."""
