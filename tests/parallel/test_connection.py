@@ -80,7 +80,7 @@ def test_another_version_is_refused_at_the_start_and_in_a_worker_that_joins_late
     assert metadata.version("goldlist") == goldlist.__version__
     with parallel.cluster(dask.address):
         monkeypatch.setattr(goldlist, "__version__", "0.0.1")
-        with pytest.raises(InputError, match=r"A worker has goldlist .*==0\.0\.1"):
+        with pytest.raises(InputError, match=r"A worker has goldlist .*Install 0\.0\.1"):
             list(parallel.spread(str, [1]))
     with pytest.raises(InputError, match="The scheduler has goldlist"), parallel.cluster(dask.address):
         pass
