@@ -100,3 +100,11 @@ def test_a_name_holds_nothing_that_redaction_took_out_and_never_recurs():
 def test_a_name_is_made_of_no_stand_in_and_spans_no_conjunction():
     groups = [["Mail customer676@example.org the invoice"] * 2, ["Difference between async and sync?"] * 2]
     assert key_term_names(groups, groups) == ["mail, invoice", "difference, async"]
+
+
+def test_a_topic_is_owed_no_case_for_a_question_that_would_count_for_none():
+    asked, other, outlier = np.eye(3, dtype=np.float32)
+    vectors = np.array([*[asked] * 50, *[other] * 50, 0.1 * asked + 0.995 * outlier], np.float32)
+    topics = TopicMap(vectors, np.ones(101), np.array([asked, other]))
+    assert topics.place(vectors[-1:]) == [NOWHERE]
+    assert not topics.missing(np.array([asked, *[other] * 20])).any()

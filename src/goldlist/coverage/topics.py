@@ -130,8 +130,12 @@ class TopicMap:
         return np.where((due >= 1) & (counts < due / 2), np.rint(due) - counts, 0).astype(np.intp)
 
     def _unasked(self, cases: Vectors) -> Numbers:
-        """Each topic's questions that no case repeats. One question, however frequent, needs one case."""
+        """Each topic's questions that no case repeats. One question, however frequent, needs one case.
+
+        An outlier is none of them, since its case would count for no topic.
+        """
         new = nearest(self.vectors, cases)[1] < (1 + self.near) / 2
+        new &= self.place(self.vectors) != NOWHERE
         return np.bincount(self._placed[0][new], minlength=len(self.centres))
 
     @cached_property
