@@ -51,6 +51,12 @@ def twice_at_once(workspace, line):
     return [outcome.document for outcome in outcomes]
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _forks():
+    """The server of processes finds what it preloads only if it starts before a test changes folder."""
+    Command(".", "--version").wait()
+
+
 @pytest.fixture
 def waiting(argilla, make_workspace):
     workspace = make_workspace(DOCS, review={**argilla.settings, "overlap": 0.0})
