@@ -1,25 +1,34 @@
 """Run folders: run.json beside results.jsonl."""
 
+import errno
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from goldlist.errors import InputError
 from goldlist.records.run import Result, Run
-from goldlist.workspace.files import read_record, read_records, write_record, write_records
+from goldlist.workspace.files import jsonl, read_record, read_records, write_record, write_text
 from goldlist.workspace.layout import Workspace
 from goldlist.workspace.scratch import replacing
 
 RUN_FILES = ("run.json", "results.jsonl", "grades.jsonl")
 _INCOMING = "run.incoming"
+_TRIES = 5
 
 
 def write_run(folder: Path, run: Run, results: Iterable[Result]) -> None:
     """Two files cannot be replaced in one step, so they arrive together in a folder of their own."""
-    _settle(folder)
-    with replacing(folder / _INCOMING) as incoming:
-        write_record(incoming / "run.json", run)
-        write_records(incoming / "results.jsonl", results)
+    rows = jsonl(results)
+    for tries_left in reversed(range(_TRIES)):
+        _settle(folder)
+        try:
+            with replacing(folder / _INCOMING) as incoming:
+                write_record(incoming / "run.json", run)
+                write_text(incoming / "results.jsonl", rows)
+            break
+        except OSError as error:  # Another command's run may have arrived meanwhile.
+            if not (tries_left and error.errno in (errno.ENOTEMPTY, errno.EEXIST)):
+                raise
     _settle(folder)
 
 
