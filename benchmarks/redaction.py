@@ -27,7 +27,7 @@ def score(redactor, language):
     texts, truth = zip(*labelled(language), strict=True)
     caught, total, wrong = Counter(), Counter(), Counter()
     for text, spans, findings in zip(texts, truth, redactor.find(texts), strict=True):
-        hidden = {at for start, end, _ in findings for at in range(start, end)}
+        hidden = {at for start, end, *_ in findings for at in range(start, end)}
         for start, end, kind in spans:
             total[kind] += 1
             caught[kind] += all(at in hidden for at in range(start, end) if text[at].isalnum())
@@ -46,7 +46,7 @@ def changed(name, redactor, texts):
     named = sum(any(finding.kind == "name" for finding in findings) for findings in found)
     other = sum(any(finding.kind != "name" for finding in findings) for findings in found)
     print(
-        f"{name}: {len(texts):,} queries, {named / len(texts):.2%} lose a name, "
+        f"{name}: {len(texts):,} texts, {named / len(texts):.2%} lose a name, "
         f"{other / len(texts):.2%} something else; {speed:,.0f} a CPU second"
     )
 
@@ -60,6 +60,12 @@ def main():
         changed("Banking77", redactor, [row["text"] for row in rows("queries_intents.jsonl")[1::2]])
         changed("Web queries", redactor, [row["text"] for row in rows("queries_scale.jsonl")[1::20]])
         changed("LCQMC", redactor, [row[side] for row in rows("pairs_lcqmc.jsonl")[1::2] for side in "ab"])
+        for language in ("en", "zh"):
+            files = sorted((DATA / f"docs_{language}").rglob("*.md"))
+            parts = [
+                part for file in files for part in file.read_text("utf-8").split("\n\n") if len(part) > 60
+            ]
+            changed(f"FastAPI's documentation, {language}", redactor, parts[1::2])
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ _OTHER_SURNAMES = (
     "马高许曾田于余程任钟陆范金石夏付方白熊江段雷龙史黎顾毛万钱严武莫向汤常温康施文牛洪齐易乔伍颜庄鲁申关兰焦左柳甘祝"
     "包宁尚符舒纪梅童凌毕单季涂成苗谷盛曲翁骆路游辛管柴蒙华喻屈饶解牟艾尤阳时穆农司卓古吉简车项连麦窦戚景党宫费卜冷晏"
     "席卫米柏宗瞿桂全应臧闵苟卞姬师仇栾隋商刁沙荣巫寇桑郎甄丛仲敖巩明佘池查麻苑迟安赖馬許鍾陸龍顧萬錢嚴賴莊"
+    "章阎楚狄阚蔺逯茅宓郜鄢谌蔚冼荆敬伊匡戎花诸龐鄺顏溫"
 )
 _DOUBLE_SURNAMES = "欧阳|司马|上官|诸葛|皇甫|慕容|司徒|令狐|夏侯|尉迟|公孙|歐陽"
 _SURNAME = f"(?:{_DOUBLE_SURNAMES}|[{_PLAIN_SURNAMES}{_OTHER_SURNAMES}])"
@@ -23,17 +24,19 @@ _SURNAME = f"(?:{_DOUBLE_SURNAMES}|[{_PLAIN_SURNAMES}{_OTHER_SURNAMES}])"
 _TELLING = frozenset(
     "伟芳娜磊娟涛霞萍玲彬鹏鑫斌浩凯俊旭莉倩婷琳璐瑶欣怡梓涵轩睿昊萱琪彤妍曦皓铭奕宸毅坤鸿淑芬娥媛蓉薇蕾茜"
     "莹琦璇瑾瑜婉娇姗岚馨淼雯霖楠晖昕昱炜烨煜熙彦翔骏彪钰钧铮妮娅婧嫣芸芷茹玮瑛珂璟晗娴婕妤姝嫦婵瑄瑗珏玥"
-    "琰璞筱菁蓓蔚岑峥崧嵩弘懿晟晔曜栩棠楷毓泓淇渝湘滢潇炳焕禹穆羿翊聪芮茵荃莎菡谦赟韬颢麒麟铎锟钊钦偉傑"
-    "濤鵬凱穎軒"
+    "琰璞筱菁蓓蔚岑峥崧嵩弘懿晟晔曜栩棠楷毓泓淇渝湘滢潇炳焕禹穆羿翊聪芮茵荃莎菡谦赟韬颢麒麟铎锟钊钦偉傑濤"
+    "鵬凱穎軒敏辉杰慧颖菲瑞峰祥秀丽凤宇泽艳斐尧桢琼琛骥筠韶珩笙昀鹃莺贞茂栋逸卿曼翰奎湛桦恺镐"
 )
 _GIVEN = _TELLING | frozenset(
-    "敏静丽强军洋勇艳杰明超秀平刚桂英华玉红燕辉飞波宇健帆宁龙林欢阳建国志文海春晓小雪梅兰凤云慧颖晶丹洁佳"
-    "雨子泽博然思诗嘉一诺依悦晨辰沐航瑞峰锋亮东南成永德福荣贵生金庆祥兴忠义仁智信民新立光天江山松柏森栋梁"
-    "振家宏世学少亚美惠珍珠琴芝菊莲翠月巧香爱素银菲露珊虹梦心雅若语紫可安乐康宝泰清源润冰桐杨柳枫青秋冬夏"
-    "星晴朗哲承恒远达逸豪腾驰威武雄兵卫利胜锦锐权良俭勤善正元长大启继绍书礼贤君卿伦杭扬捷培坚岩川洲渊滨澜"
-    "鸣荷萌蕊艺苗灵舒韵如琼曼宜亦之凡力广友有发才进昌盛顺吉喜富根田中汉剑奇希向京帅三四五六二靜麗強軍剛華"
-    "紅輝飛寧龍陽國曉蘭鳳雲潔澤詩東榮慶興義學愛夢樂墨甜衡靖岗邦厚乔羽弈恩慈佑祺禄寿旺宽钢铁雷震霄越跃鹤莺"
-    "柔纯贞杏桃樱竹筠萧笑伊秉景显昭晋唯维致弛"
+    "静强军洋勇明超平刚桂英华玉红燕飞波健帆宁龙林欢阳建国志文海春晓小雪梅兰云晶丹洁佳雨子博然思诗嘉一诺依"
+    "悦晨辰沐航锋亮东南成永德福荣贵生金庆兴忠义仁智信民新立光天江山松柏森梁振家宏世学少亚美惠珍珠琴芝菊莲"
+    "翠月巧香爱素银露珊虹梦心雅若语紫可安乐康宝泰清源润冰桐杨柳枫青秋冬夏星晴朗哲承恒远达豪腾驰威武雄兵卫"
+    "利胜锦锐权良俭勤善正元长大启继绍书礼贤君伦杭扬捷培坚岩川洲渊滨澜鸣荷萌蕊艺苗灵舒韵如宜亦之凡力广友有"
+    "发才进昌盛顺吉喜富根田中汉剑奇希向京帅三四五六二靜麗強軍剛華紅輝飛寧龍陽國曉蘭鳳雲潔澤詩東榮慶興義學"
+    "愛夢樂墨甜衡靖岗邦厚乔羽弈恩慈佑祺禄寿旺宽钢铁雷震霄越跃鹤柔纯杏桃樱竹萧笑伊秉景显昭晋唯维致弛宗祖廷"
+    "仲守孝延臣敬洪朝耀泉章尚诚锡升仙仪初侠洛楚庭堂佩崇怀修兆勋龄望双闻儒乾虎裕宪献隆冠圣柱宣岳昆碧卓烈炎"
+    "亭迪念佐恭征策益亨鼎典丰蒙劲彩迎允肇绿溪弼廉纲驹仕豫铨澄淳寅徽颜敦凌津舜赫沛舟啸峻绪勃灿芹凝牧寒妙壮"
+    "默映雁禧苑溥胤忆恬悠朵棋璧"
 )
 _NEVER_GIVEN = (
     "的了吗呢吧啊呀是在和与或把被给让要想不没我你他她它们这那哪么个就都也还请说能已帮名号码账帐某跟到从买问"
@@ -50,7 +53,7 @@ _INTRODUCTION = re.compile(
     r"(?:是|叫做?|为|改[成为]|写的?是?)?[: ]*\Z"
 )
 _PERSON_BEFORE = re.compile(
-    r"(?:我是|这是|叫|给|找|替|帮|联系|转告|通知|邀请|[改换][成为]|[写签]的?是?|抄送|@"
+    r"(?:我是|这是|叫|给|找|替|帮|联系|转告|通知|邀请|[改换][成为]|[写签]的?是?|抄送|[@:|]"
     r"|(?:[人员主]|客户|用户|同事|员工|朋友|经理|客服|老公|老婆|儿子|女儿|爸爸?|妈妈?|父亲|母亲|孩子|患者|学生|乘客"
     r"|师傅|医生|老师|房东|租客|领导|老板)[是为从]?)[: ]*\Z"
 )
@@ -134,12 +137,13 @@ def _is_name(surname: str, given: str, introduced: bool, cued: bool) -> bool:
     plain = len(surname) > 1 or surname in _PLAIN_SURNAMES
     words = rjieba.cut(name, False)
     tagged = [tag in _PERSON_TAGS for _, tag in rjieba.tag(name, True)] == [True]
-    if len(words) == 1 and not tagged:  # an ordinary word of the dictionary, such as 方法 or 余额
-        return introduced and plain and all_usual
+    telling = not _TELLING.isdisjoint(given)
+    if len(words) == 1 and not tagged:  # mostly an ordinary word of the dictionary, such as 方法 or 余额
+        return plain and all_usual and (introduced or (telling and len(given) == 2))
     ordinary = _holds_a_word(name, but=surname)
     if introduced:
         return usual > 0 or not ordinary
-    if all_usual and not _TELLING.isdisjoint(given):
+    if all_usual and telling and (plain or len(words) > 1):
         return True
     if name in _THINGS or (given[-1] in _THING_ENDINGS and not (cued and all_usual)):
         return False
@@ -149,7 +153,7 @@ def _is_name(surname: str, given: str, introduced: bool, cued: bool) -> bool:
         return plain and all_usual and tagged
     if all_usual:
         return tagged or (plain and len(words[0]) != 2)
-    return plain and usual == 1 and tagged and not ordinary
+    return (plain or telling) and usual == 1 and tagged and not ordinary
 
 
 def _holds_a_word(name: str, but: str = "") -> bool:

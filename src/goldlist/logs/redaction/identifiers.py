@@ -62,6 +62,8 @@ _SHAPES = [
         ("id", r"[a-ceghj-pr-tw-z]{2}\ ?\d\d\ ?\d\d\ ?\d\d\ ?(?-i:[A-D])"),  # United Kingdom
         ("id", r"[a-z]{1,2}\d{6}\([\da]\)"),  # Hong Kong
         ("id", r"(?-i:[A-Z])[12]\d{8}"),  # Taiwan
+        ("id", r"(?-i:[A-Z]{3}[ABCFGHJLPT][A-Z]\d{4}[A-Z])"),  # India
+        ("id", r"(?-i:[STFGM]\d{7}[A-Z])"),  # Singapore
         ("id", r"\d{3}\.\d{3}\.\d{3}-\d\d"),  # Brazil
         ("card", r"[2-6]\d{3}([ .-])\d{4}\1\d{4}\1\d{4}(?:(?<=62\d\d.{15})\1\d{3}(?!/))?"),
         ("card", r"3\d{3}[ -]\d{6}[ -]\d{4,5} | 62\d{14,17} | (?:4\d|5[1-5])\d{14}"),
@@ -76,7 +78,9 @@ _DIGIT_RUN = _number(r"[2-6]\d{12,18}")
 _INTERNATIONAL = re.compile(
     r"(?:(?<![\d+])\(?\+|(?<![\w.-])(?<!\d )00(?= ?\d{1,3}[ -])) ?\d[\d ().-]{6,22}\d", re.ASCII
 )
-_ANY_NUMBER = re.compile(r"(?<![\d$€£¥])(?:\(\d+\) ?)?[A-Z]{0,5}\d(?:[\dA-Z]|[ ./-](?=\d\d))*+", re.ASCII)
+_ANY_NUMBER = re.compile(
+    r"(?<![\d$€£¥])(?:\(\d+\) ?)?[A-Z]{0,6}\d(?:[\dA-Z]|[ ./-](?=\d\d)|[ -](?=[\dA-Z]\b(?<!I)))*+", re.ASCII
+)
 _AMOUNT = re.compile(_UNIT, _FLAGS)
 _NOT_A_SECRET = re.compile(
     r"""(?:19|20)\d\d[-/.]\d\d?[-/.]\d\d?(?:\ \d\d)? | \d\d?[-/.]\d\d?[-/.](?:19|20)\d\d(?:\ \d\d)?
@@ -92,8 +96,10 @@ def _cue(words: str, gap: int) -> re.Pattern[str]:
 
 _CODE_WORDS = r"""(?:\b(?:cv[vc]2?|pin|otp|(?:security|verification)\ code) | 验证码|安全码)
     (?:\ is|\ was|[是为])?[ :]*"""
-_ID_WORDS = r"""\b(?:ssn|social\ security|passport|driv(?:er'?s?|ing)\ licen[cs]e|national\ (?:id|insurance)
-    | id\ (?:card|number)|tax\ (?:id|number)|medica(?:re|id)|nhs|aadhaa?r|sin
+_ID_WORDS = r"""\b(?:ssn|social\ security|passport|driv(?:er'?s?|ing)\ licen[cs]e|licen[cs]e\ n(?:o|umber)
+    | national\ (?:id|insurance)
+    | (?:id|identity)\ (?:card|number|no)|(?:my|member|student|employee|patient|state)\ id
+    | tax\ (?:id|number)|medica(?:re|id)|nhs|aadhaa?r|sin
     | (?-i:DNI|NIE|NIF|CPF|CURP|NRIC|HKID|BSN|PESEL|PPS|TFN|I?TIN|EIN) )\b
     | 身[份分][证證]|[证證]件|[护護]照|[驾駕][驶照]|[社医]保[卡号]|通行[证證]|台胞[证證]|居住[证證]"""
 _PHONE_WORDS = r"""\b(?:(?:tele)?phone|tel|ph|mob(?:ile)?|cell|landline|fax|whatsapp|call(?:ing|back)?|dial
