@@ -85,21 +85,16 @@ def record(
                 elif decision := _admit(case, history[case.id], response, via, settings, summary):
                     history[case.id] = in_force([*history[case.id], decision])
                     added.append(decision)
-            returns = []
+            returns: list[Decision] = []
             for name in dict.fromkeys(decision.case for decision in added):
                 before = pool[name]
                 standing = standing_of(before, history[name], settings.approvals)
                 if standing.status == "disputed":
                     summary.disputed.append(name)
                 after = pool[name] = _corrected(before, standing, history[name])
-                corrected += [name] * (after != before)
-                if not confirmed and (doubt := check_answer(before, after)):
-                    summary.unsupported[name] = doubt.message
-                    why = f"{doubt.message} Approve it again if it is right."
-                    if not doubt.contradiction:
-                        after.provenance.doubts.append(doubt.message)
-                    elif returned := reopening(after, history[name], why):
-                        returns.append(returned)
+                if after != before:
+                    corrected.append(name)
+                    returns += [] if confirmed else _doubt(before, after, history[name], summary)
             if corrected:
                 write_record(unmade, _Ids(corrected))
             append_records(workspace.decisions, [*added, *returns])
@@ -200,6 +195,18 @@ def _is_repeat(
         and (old.backs, old.reason, old.note, old.ruling) == (new.backs, new.reason, new.note, new.ruling)
         and new.after.items() <= old.after.items()
     )
+
+
+def _doubt(before: Case, after: Case, history: list[Decision], summary: Recorded) -> list[Decision]:
+    """Note a doubt about a corrected answer. Returns the decision, if any, that sends it back to review."""
+    if not (doubt := check_answer(before, after)):
+        return []
+    summary.unsupported[after.id] = doubt.message
+    if not doubt.contradiction:
+        after.provenance.doubts.append(doubt.message)
+        return []
+    decision = reopening(after, history, f"{doubt.message} Approve it again if it is right.")
+    return [decision] if decision else []
 
 
 def _resumed(case: Case, history: list[Decision], approvals: int) -> Case:
