@@ -1,4 +1,4 @@
-"""Questions with known answers, and with none, for measuring a labeller. Each set has two halves."""
+"""Questions with known answers, and with none, for measuring a labeller. Each set has two parts."""
 
 import random
 import re
@@ -29,7 +29,7 @@ class Question:
 
 
 def questions(name, part):
-    """A corpus, and its questions of the half `fit` or `test`."""
+    """A corpus, and its questions of the part `fit` or `test`."""
     return _public(name, part) if name in PUBLIC else _manual(name, part)
 
 
@@ -40,9 +40,8 @@ def _manual(name, part):
         for path in sorted(folder.rglob("*.md"))
     ]
     listing = Path(__file__).with_name("local_labeller_questions.txt").read_text(encoding="utf-8")
-    lines = listing.partition(f"[{name}]\n")[2].partition("\n\n")[0].splitlines()
-    # Lines alternate between the halves, which keeps a question and its translation in the same one.
-    pairs = [line.split(" |", 1) for line in lines[part == "test" :: 2]]
+    lines = listing.partition(f"[{name} {part}]\n")[2].partition("\n\n")[0].splitlines()
+    pairs = [line.split(" |", 1) for line in lines]
     return Corpus(documents), [
         Question("answerable" if answer else "not covered", text, answer.strip()) for text, answer in pairs
     ]

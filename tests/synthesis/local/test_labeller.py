@@ -59,7 +59,7 @@ def test_the_sentence_that_answers_wins_over_its_neighbour():
         "## Where data is stored\n\nCairn stores backups in data centres in Frankfurt, Toronto and "
         "Singapore. You choose the region when you create the account, and it cannot be changed afterwards."
     )
-    draft = label("Where is my data stored?", (Passage("a.md", 0, len(text), text),))
+    draft = label("Where is my data stored?", (Passage("b.md", 0, len(text), text), *PASSAGES))
     assert draft.answer.startswith("Cairn stores backups in data centres in Frankfurt")
 
 

@@ -92,6 +92,7 @@ def test_a_prohibition_is_answered_with_no():
         "## Next steps\n\n- Pricing\n- Security",
         "## 安装说明\n\n1. 打开设置。\n2. 点击安装。",
         "| Name | Type |\n|---|---|\n| `title` | `str` |",
+        "| Question | Answer |\n|---|---|\n| Can I pay by card? | |",
         "Index: 1; Name: Roy Berry; City: Oslo",
         "In Cairn it can be used to restore backups.",
         "## Type casting\n\n- Use a static cast.\n- Avoid other casts.",

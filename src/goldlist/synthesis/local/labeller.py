@@ -10,11 +10,11 @@ from goldlist.local.content import content
 from goldlist.synthesis.local.quoting import best_quote
 from goldlist.synthesis.protocols import Candidate, Draft, Fault, Quote
 
-# Log-odds, chosen on the `fit` half of benchmarks/local_labeller.py.
+# Log-odds, chosen on the `fit` part of benchmarks/local_labeller.py.
 _SURE = 5
-_LIKELY = 2
-_ABSENT = -4
-"""Between this and `_LIKELY` a draft would be wrong about as often as right, so there is none."""
+_LIKELY = 2.5
+_ABSENT = -5
+"""Between this and `_LIKELY` a draft would too often be wrong, so there is none."""
 
 _WANTS_A_PERSON = re.compile(
     r"""\b(?:talk|speak|chat|connect\s+me|transfer\s+me|put\s+me\s+through)\s+(?:to|with)\s+(?:\w+\s+){0,2}

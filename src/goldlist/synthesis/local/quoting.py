@@ -8,21 +8,23 @@ from goldlist.local.extraction import Extract, discounted, last_headings, ranked
 from goldlist.local.reader import Reader, Reading
 from goldlist.records.document import Passage
 
-# These are log-odds, chosen on the `fit` half of benchmarks/local_labeller.py.
+# These are log-odds, chosen on the `fit` part of benchmarks/local_labeller.py.
 _IN_THE_RUNNING = 5
 _AS_GOOD = 2
-_CLEAR_LEAD = 3
+_USUAL_LEAD = 3
+_MOST_LEAD = 8
 _MOST_FROM_READER = 10
 _READ_ELSEWHERE = -3
 
 
 def best_quote(question: str, passages: Sequence[Passage]) -> Extract | None:
-    """The likeliest extract, with a neighbour that is as likely. A close rival lowers its confidence."""
+    """The likeliest extract, with a neighbour that is as likely. A clear lead adds to its confidence."""
     texts = [passage.text for passage in passages]
     ranked = ranked_extracts(question, texts, last_headings(passages))
     if not ranked:
         return None
-    ranked = [extract for extract in ranked if extract.confidence > ranked[0].confidence - _IN_THE_RUNNING]
+    behind = [ranked[0].confidence - extract.confidence for extract in ranked]
+    ranked = [extract for extract, gap in zip(ranked, behind, strict=True) if gap < _IN_THE_RUNNING]
     english = ranker.model_for(question, *(texts[extract.passage] for extract in ranked)) == ranker.ENGLISH
     if english and questions.kind(question) == "fact":
         ranked = _read(question, ranked, texts)
@@ -36,8 +38,10 @@ def best_quote(question: str, passages: Sequence[Passage]) -> Extract | None:
         and (both := _joined(best, rivals[0], texts))
     ):
         best, rivals = both, rivals[1:]
-    lead = best.confidence - rivals[0].confidence if rivals else _CLEAR_LEAD
-    return replace(best, confidence=best.confidence - max(_CLEAR_LEAD - lead, 0) / 2)
+    lead = (
+        best.confidence - rivals[0].confidence if rivals else min(behind[len(ranked) :], default=_USUAL_LEAD)
+    )
+    return replace(best, confidence=best.confidence + (min(lead, _MOST_LEAD) - _USUAL_LEAD) / 2)
 
 
 def _read(question: str, ranked: Sequence[Extract], texts: Sequence[str]) -> list[Extract]:

@@ -31,7 +31,7 @@ def from_tables(page: Page) -> Iterator[Proposal]:
             continue
         if asked := [n for n, (_, cell) in enumerate(cells[:-1]) if cell.endswith(("?", "？"))]:
             (_, question), (_, reply) = cells[asked[0] : asked[0] + 2]
-            if language(question) == page.language:
+            if reply and language(question) == page.language:
                 yield Proposal("factual", question, (row,), reply=reply)
         elif _COLUMN.fullmatch(cells[0][0]) and _KEY.fullmatch(cells[0][1]):
             attributes = [cell for cell in cells[1:] if _is_attribute(*cell)]
