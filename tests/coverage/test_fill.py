@@ -58,6 +58,7 @@ def test_a_retired_question_does_not_come_back(make_workspace, cli, llm_server):
             new.retired = "out of scope"
     summary = cli("fill", "--json", status=3)
     assert summary["sampled"] <= 8 - len(retired)
+    assert "were rejected or retired. Add a newer log" in summary["notes"][-1]
     assert [new for new in read_pool(workspace) if new.retired] == retired
 
 

@@ -10,13 +10,13 @@ import pytest
 
 from goldlist.curation.dedup import CaseIndex
 from goldlist.errors import InputError
-from goldlist.records.case import Rejection
+from goldlist.records.case import Case, Rejection
 from goldlist.records.decision import Decision
 from goldlist.synthesis.cells import Cell
 from goldlist.workflows.session import Session
 from goldlist.workflows.synth import synthesize
 from goldlist.workspace.files import append_records, read_records
-from goldlist.workspace.pool import read_pool
+from goldlist.workspace.pool import add_cases, read_pool
 from tests.fakes import writer
 
 MODEL = "anthropic:claude-sonnet-5-6"
@@ -452,6 +452,17 @@ def test_a_document_cannot_close_its_fence(shop, cli, llm_server):
         "</passage",
         "</task",
     ]
+
+
+def test_a_purged_question_sets_no_style(shop, cli, llm_server):
+    workspace = shop(logs={"files": ["log.jsonl"], "name_model": ""})
+    queries = ["my kettle leaks since the divorce", "can i return a lamp"]
+    (workspace.root / "log.jsonl").write_text("".join(json.dumps({"query": q}) + "\n" for q in queries))
+    add_cases(workspace, [erased := Case(question=queries[0], source="log")])
+    cli("purge", erased.id)
+    cli("synth", "--size", 1)
+    prompts = str(sent(llm_server))
+    assert (queries[0] in prompts, queries[1] in prompts) == (False, True)
 
 
 def test_the_local_writer_gets_the_quota_and_says_what_it_cannot_write(make_workspace, cli):

@@ -15,9 +15,11 @@ from goldlist.errors import InputError
 from goldlist.records.base import Summary, Usage
 from goldlist.records.case import Case, Rejection
 from goldlist.releases import select_cases
+from goldlist.text.lists import listed
 from goldlist.workflows.coverage import Auditor
 from goldlist.workflows.label import estimate_labels, label_cases
 from goldlist.workflows.next_steps import spending
+from goldlist.workflows.real_queries import remember_queries
 from goldlist.workflows.session import Session
 from goldlist.workflows.survey import Survey, embed_cases
 from goldlist.workflows.synth import estimate, synthesize, writable_types
@@ -47,7 +49,7 @@ class FillSummary(Summary):
 async def fill(
     workspace: Workspace,
     *,
-    only: Collection[str] | None = None,
+    only: str | Sequence[str] | None = None,
     dry_run: bool = False,
     max_usd: float | None = None,
     batch: bool = False,
@@ -58,7 +60,7 @@ async def fill(
     names the kinds of gap to close: topic, scenario, type, difficulty, and doc (one case for each untested
     document, which is done only when named). The status is `incomplete` while any of those stays open.
     """
-    kinds = [only] if isinstance(only, str) else only or _USUAL
+    kinds = listed(only) or _USUAL
     if unknown := sorted(set(kinds).difference(_KINDS)):
         raise InputError(f"'{unknown[0]}' is no kind of gap. Use {', '.join(_KINDS)}.")
     cases = select_cases(workspace, draft=True).cases
@@ -82,6 +84,11 @@ async def fill(
         summary.next = again if summary.gaps else None
         return summary
     save_audit(workspace, audit)
+    if not stopped and any(gap.dimension == "topic" for gap in summary.remaining):
+        summary.notes.append(
+            "The log's other questions on the open topics repeat cases that are in the pool, or were "
+            "rejected or retired. Add a newer log, or import cases on those topics."
+        )
     summary.usage = session.gateway.usage
     summary.status = "incomplete" if summary.remaining or stopped else "done"
     summary.next = again if stopped else "goldlist review" if summary.sampled or summary.written else None
@@ -141,6 +148,8 @@ class _Filler:
                 "Writing questions needs the documents. Set corpus.path in goldlist.toml."
             )
             return
+        if self.auditor.survey:
+            remember_queries(self.session, self.auditor.survey.log)
         writable = writable_types(self.session)
         if beyond := [gap.value for gap in gaps if gap.dimension == "type" and gap.value not in writable]:
             self.summary.notes.append(

@@ -2,11 +2,16 @@
 
 import random
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from goldlist.records.case import Case
 from goldlist.text import language
 from goldlist.workflows.session import Session
+from goldlist.workspace.pool import purged_ids
+
+if TYPE_CHECKING:
+    from goldlist.logs.traffic import Traffic
 
 _READ = 200
 _EXAMPLES = 12
@@ -23,18 +28,29 @@ def real_queries(session: Session, pool: Sequence[Case]) -> list[str]:
     if not session.config.logs.files:
         return _logged(pool)
     if session not in _read_in:
-        _read_in[session] = _from_log(session)
+        remember_queries(session, _read_log(session))
     return _read_in[session]
 
 
-def _from_log(session: Session) -> list[str]:
+def remember_queries(session: Session, traffic: "Traffic") -> None:
+    """Take the sample from a log that has been read anyway. Purged questions are left out."""
+    from goldlist.logs.sampling import as_case
+
+    purged = purged_ids(session.workspace)
+    _read_in[session] = [
+        asked.text
+        for asked in traffic.questions[:_READ]
+        if not asked.history and as_case(asked).id not in purged
+    ]
+
+
+def _read_log(session: Session) -> "Traffic":
     from goldlist.logs.events import log_files
     from goldlist.logs.traffic import read_traffic
 
     logs = session.config.logs
     files = log_files(logs.files, session.workspace.root, session.workspace)
-    traffic = read_traffic(files, logs, session.redactor, limit=_READ, names=False)
-    return [asked.text for asked in traffic.questions if not asked.history]
+    return read_traffic(files, logs, session.redactor, limit=_READ, names=False)
 
 
 def style_examples(session: Session, pool: Sequence[Case]) -> list[str]:
