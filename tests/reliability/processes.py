@@ -3,6 +3,7 @@
 They are forked from a server that has done the imports, so that each starts in milliseconds.
 """
 
+import contextlib
 import itertools
 import json
 import multiprocessing
@@ -16,6 +17,7 @@ from pathlib import Path
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(["tests.reliability.warm"])
+_ROOT = Path(__file__).parents[2]
 _PATIENCE_S = 120
 _STEPS = {"open", "os.mkdir", "os.rename", "os.remove", "os.rmdir", "shutil.rmtree", "sqlite3.connect"}
 
@@ -38,7 +40,8 @@ class Command:
         self._output = tempfile.TemporaryDirectory()
         work = (folder, [str(part) for part in arguments], dict(os.environ), self._output.name, prepare)
         self._process = _FORKS.Process(target=_main, args=work)
-        self._process.start()
+        with contextlib.chdir(_ROOT):  # The server starts with the first command, and imports from there.
+            self._process.start()
 
     def send(self, number):
         os.kill(self._process.pid, number)
