@@ -39,25 +39,28 @@ def is_informative(passage: Passage) -> bool:
     lines = [line for line in _NO_CONTENT.sub("", passage.text).split("\n") if line.strip()]
     if _lists_pages(lines):
         return False
-    own = sum(map(_own_words, lines))
-    everything = len(words(mask("\n".join(lines))))
+    counts = [len(words(mask(line))) for line in lines]
+    own, everything = list(map(_own_words, lines, counts)), sum(counts)
     if passage.headings and _FURNITURE_HEADING.fullmatch(fold(passage.headings[-1])):
         # Text with no headings of its own can follow a table of contents.
-        own = sum(_own_words(line) for line in lines if line.rstrip().endswith((".", "。")))
-    return own >= _FEWEST_WORDS and own * 4 >= everything
+        own = [count for count, line in zip(own, lines, strict=True) if line.rstrip().endswith((".", "。"))]
+    return sum(own) >= _FEWEST_WORDS and sum(own) * 4 >= everything
 
 
-def _own_words(line: str) -> int:
-    """The words of a line that are not a link, a menu, a contents entry or a notice."""
-    count = len(words(mask(_LINK.sub(" ", line))))
+def _own_words(line: str, count: int) -> int:
+    """Those of a line's `count` words that are not a link, a menu, a contents entry or a notice."""
+    if linked := _LINK.search(line):
+        count = len(words(mask(_LINK.sub(" ", line))))
     is_menu = _MENU.fullmatch(line.strip()) and not any(char.isdigit() for char in line)
     if is_menu or _CONTENTS_LINE.search(line) or (count < _LONGEST_NOTICE and _NOTICE.search(line)):
         return 0
-    return 0 if count < _FEWEST_WORDS and _LINK.search(line) else count
+    return 0 if count < _FEWEST_WORDS and linked else count
 
 
 def _lists_pages(lines: list[str]) -> bool:
     """Whether most lines end in a page number, rising, under the word "contents" or numbered in turn."""
+    if len(lines) < 4:
+        return False
     pages = [int(match.group(1)) for line in lines if (match := _PAGE_NUMBER.search(line))]
     if len(pages) < 4 or len(pages) * 3 < len(lines) * 2 or pages != sorted(pages):
         return False
