@@ -18,7 +18,7 @@ def test_nli_keeps_the_order_of_pairs_in_any_language():
 
 def test_the_reader_finds_an_answer_past_its_window_and_knows_when_there_is_none():
     long = "Nothing happens. " * 150 + "The ticket costs 5 dollars."
-    found, absent, empty = reader.Reader().read(
+    found, absent, empty = reader.read(
         [
             ("How much is the ticket?", long),
             ("Who is the king?", "The ticket costs 5 dollars."),

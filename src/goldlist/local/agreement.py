@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from goldlist.local import questions
+from goldlist.local import questions, reader
 from goldlist.local.content import content, length, share
 from goldlist.local.matching import Agreement, Match, closest, key_words, missing_numbers
 from goldlist.local.nli import CONTRADICTION, ENTAILMENT, Nli, Pair
 from goldlist.local.premises import premise
-from goldlist.local.reader import Reader
 from goldlist.local.statements import statements
 from goldlist.local.support import is_fragment
 from goldlist.text import language, wording, words
@@ -193,7 +192,7 @@ class Comparison:
         if language(f"{self.question} {text}") != "en":
             figures = _FIGURE.findall(text)
             return figures[0] if len(figures) == 1 and _ASKS_FOR_FIGURE.search(self.question) else ""
-        reading = Reader().read([(self.question, text)])[0]
+        reading = reader.read([(self.question, text)])[0]
         return reading.text if reading.margin > _LEAST_MARGIN else ""
 
     def _lacks_core(self) -> bool:

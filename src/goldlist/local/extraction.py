@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from goldlist.local import questions, ranker
+from goldlist.local import questions, ranker, reader
 from goldlist.local.content import content, share
-from goldlist.local.reader import Reader
 from goldlist.local.statements import Statement, introduced, joined, statements
 from goldlist.records.document import Passage
 from goldlist.text import language
@@ -103,7 +102,7 @@ def _starts_a_list(before: Statement | None) -> bool:
 
 def _read(question: str, ranked: Sequence[Extract]) -> list[Extract]:
     """The cross-encoder finds the topic; the reader tells whether the fact asked for is there."""
-    readings = Reader().read([(question, extract.titled) for extract in ranked])
+    readings = reader.read([(question, extract.titled) for extract in ranked])
     return [
         replace(extract, confidence=0.5 * extract.confidence + 0.5 * reading.margin)
         for extract, reading in zip(ranked, readings, strict=True)

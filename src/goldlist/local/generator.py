@@ -24,24 +24,21 @@ class _Openings:
         return scores
 
 
-class Generator:
-    name = MODEL
-
-    def write(self, prompts: Sequence[str], openings: Sequence[str]) -> list[str]:
-        """The likeliest reply that starts with each opening. Nothing is sampled, so reruns agree."""
-        replies = [""] * len(prompts)
-        if not prompts:
-            return replies
-        loaded = runtime.load(self.name, "AutoModelForSeq2SeqLM")
-        with loaded.running():
-            encoded = loaded.tokenizer(list(prompts), truncation=True, max_length=PROMPT_TOKENS)
-            forced = loaded.tokenizer(list(openings), add_special_tokens=False)["input_ids"]
-            for rows, batch in loaded.batches(encoded, budget=4096):
-                opening = _Openings([forced[row] for row in rows])
-                tokens = loaded.model.generate(
-                    **batch, max_new_tokens=REPLY_TOKENS, do_sample=False, logits_processor=[opening]
-                )
-                texts = loaded.tokenizer.batch_decode(tokens, skip_special_tokens=True)
-                for row, text in zip(rows, texts, strict=True):
-                    replies[row] = text.strip()
+def write(prompts: Sequence[str], openings: Sequence[str]) -> list[str]:
+    """The likeliest reply that starts with each opening. Nothing is sampled, so reruns agree."""
+    replies = [""] * len(prompts)
+    if not prompts:
         return replies
+    loaded = runtime.load(MODEL, "AutoModelForSeq2SeqLM")
+    with loaded.running():
+        encoded = loaded.tokenizer(list(prompts), truncation=True, max_length=PROMPT_TOKENS)
+        forced = loaded.tokenizer(list(openings), add_special_tokens=False)["input_ids"]
+        for rows, batch in loaded.batches(encoded, budget=4096):
+            opening = _Openings([forced[row] for row in rows])
+            tokens = loaded.model.generate(
+                **batch, max_new_tokens=REPLY_TOKENS, do_sample=False, logits_processor=[opening]
+            )
+            texts = loaded.tokenizer.batch_decode(tokens, skip_special_tokens=True)
+            for row, text in zip(rows, texts, strict=True):
+                replies[row] = text.strip()
+    return replies

@@ -27,34 +27,31 @@ class Reading:
     """The log-odds of this answer against "the text does not say": above 0, the answer is likelier."""
 
 
-class Reader:
-    name = MODEL
-
-    def read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
-        """One reading for each (question, context). A long context is read in overlapping windows."""
-        readings = [Reading()] * len(pairs)
-        if not pairs:
-            return readings
-        loaded = runtime.load(self.name, "AutoModelForQuestionAnswering")
-        with loaded.running():
-            encoded = loaded.tokenizer(
-                [_ending(question, loaded.tokenizer) for question, _ in pairs],
-                [context for _, context in pairs],
-                truncation="only_second",
-                max_length=WINDOW_TOKENS,
-                stride=OVERLAP_TOKENS,
-                return_overflowing_tokens=True,
-                return_offsets_mapping=True,
-            )
-            for windows, batch in loaded.batches(encoded):
-                output = loaded.model(**batch)
-                starts, ends = (x.float().cpu().numpy() for x in (output.start_logits, output.end_logits))
-                for row, window in enumerate(windows):
-                    pair = encoded["overflow_to_sample_mapping"][window]
-                    reading = _best_span(encoded[window], starts[row], ends[row], pairs[pair][1])
-                    if reading.margin > readings[pair].margin:
-                        readings[pair] = reading
+def read(pairs: Sequence[tuple[str, str]]) -> list[Reading]:
+    """One reading for each (question, context). A long context is read in overlapping windows."""
+    readings = [Reading()] * len(pairs)
+    if not pairs:
         return readings
+    loaded = runtime.load(MODEL, "AutoModelForQuestionAnswering")
+    with loaded.running():
+        encoded = loaded.tokenizer(
+            [_ending(question, loaded.tokenizer) for question, _ in pairs],
+            [context for _, context in pairs],
+            truncation="only_second",
+            max_length=WINDOW_TOKENS,
+            stride=OVERLAP_TOKENS,
+            return_overflowing_tokens=True,
+            return_offsets_mapping=True,
+        )
+        for windows, batch in loaded.batches(encoded):
+            output = loaded.model(**batch)
+            starts, ends = (x.float().cpu().numpy() for x in (output.start_logits, output.end_logits))
+            for row, window in enumerate(windows):
+                pair = encoded["overflow_to_sample_mapping"][window]
+                reading = _best_span(encoded[window], starts[row], ends[row], pairs[pair][1])
+                if reading.margin > readings[pair].margin:
+                    readings[pair] = reading
+    return readings
 
 
 def _ending(question: str, tokenizer: Any) -> str:

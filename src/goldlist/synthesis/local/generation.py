@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from goldlist.local import generator, reader
 from goldlist.local.content import content, share
-from goldlist.local.generator import Generator
 from goldlist.local.nli import ENTAILMENT, Nli
-from goldlist.local.reader import Reader
 from goldlist.local.statements import Statement
 from goldlist.synthesis.local.filters import is_askable, is_self_contained
 from goldlist.synthesis.local.proposals import Page
@@ -77,10 +76,10 @@ def ask_about(wanted: Sequence[Target]) -> list[str | None]:
     prompts = [
         _PROMPT.format(answer=t.answer, sentence=text) for t, text in zip(wanted, sentences, strict=True)
     ]
-    written = Generator().write(prompts, [target.opening for target in wanted])
+    written = generator.write(prompts, [target.opening for target in wanted])
 
     rows = [row for row, target in enumerate(wanted) if _keeps_to_sentence(written[row], target)]
-    readings = Reader().read([(written[row], sentences[row]) for row in rows])
+    readings = reader.read([(written[row], sentences[row]) for row in rows])
     rows = [
         row
         for row, reading in zip(rows, readings, strict=True)

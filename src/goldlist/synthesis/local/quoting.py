@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from goldlist.local import questions, ranker
+from goldlist.local import questions, ranker, reader
 from goldlist.local.extraction import Extract, discounted, last_headings, ranked_extracts
-from goldlist.local.reader import Reader, Reading
 from goldlist.records.document import Passage
 
 # These are log-odds, chosen on the `fit` part of benchmarks/local_labeller.py.
@@ -47,15 +46,15 @@ def best_quote(question: str, passages: Sequence[Passage]) -> Extract | None:
 def _read(question: str, ranked: Sequence[Extract], texts: Sequence[str]) -> list[Extract]:
     """The reader sees each extract alone, and its whole passage, where the sentences have to compete."""
     numbers = sorted({extract.passage for extract in ranked})
-    whole = dict(zip(numbers, Reader().read([(question, texts[n]) for n in numbers]), strict=True))
-    alone = Reader().read([(question, extract.titled) for extract in ranked])
+    whole = dict(zip(numbers, reader.read([(question, texts[n]) for n in numbers]), strict=True))
+    alone = reader.read([(question, extract.titled) for extract in ranked])
     return [
         replace(e, confidence=(2 * e.confidence + _bounded(own.margin) + _for(e, whole[e.passage])) / 4)
         for e, own in zip(ranked, alone, strict=True)
     ]
 
 
-def _for(extract: Extract, reading: Reading) -> float:
+def _for(extract: Extract, reading: reader.Reading) -> float:
     """What the reading of its passage says for an extract."""
     inside = reading.start < extract.span.stop and extract.span.start < reading.end
     return _bounded(reading.margin if inside else min(reading.margin, _READ_ELSEWHERE))
