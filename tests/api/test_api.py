@@ -110,3 +110,15 @@ def test_the_manuals_example(tmp_path, monkeypatch, llm_server):
     exec(after, names)
     assert names["run"].cases == 30
     assert names["failed"]
+
+
+def test_every_path_may_be_text():
+    calls = [*vars(goldlist.Project).values(), *(getattr(goldlist, name) for name in goldlist.__all__)]
+    parameters = [
+        parameter
+        for call in filter(inspect.isfunction, calls)
+        for parameter in inspect.signature(call).parameters.values()
+        if "Path" in str(parameter.annotation)
+    ]
+    assert len(parameters) > 20
+    assert [parameter for parameter in parameters if "str" not in str(parameter.annotation)] == []

@@ -7,7 +7,7 @@ import inspect
 from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar, overload
+from typing import Any, Concatenate, ParamSpec, TypeVar, get_origin, overload
 
 from goldlist import parallel
 from goldlist.errors import from_system
@@ -16,8 +16,6 @@ from goldlist.workspace import Workspace
 P = ParamSpec("P")
 R = TypeVar("R")
 Awaited = Coroutine[Any, Any, R]
-
-_PATHS = (Path, Path | None)
 
 
 @overload
@@ -32,7 +30,11 @@ def blocking(workflow: Callable[P, Any]) -> Callable[P, Any]:
         signature.bind_partial(*args, **kwargs)  # Names a misspelt option, not the one that it leaves out.
         bound = signature.bind(*args, **kwargs)
         for name, value in bound.arguments.items():
-            bound.arguments[name] = _as_annotated(value, signature.parameters[name].annotation)
+            if (
+                isinstance(value, str | Path)
+                and get_origin(signature.parameters[name].annotation) is Sequence
+            ):
+                bound.arguments[name] = [value]  # Never a list of its letters.
         try:
             result = workflow(*bound.args, **bound.kwargs)
             summary = _wait(result) if inspect.iscoroutine(result) else result
@@ -77,16 +79,6 @@ def _described(
     whole = inspect.signature(workflow)
     call.__dict__["__signature__"] = whole.replace(parameters=[*first, *list(whole.parameters.values())[1:]])
     return call
-
-
-def _as_annotated(value: Any, annotation: Any) -> Any:
-    """One text where a list is expected is a list of one, never a list of its letters."""
-    if annotation in _PATHS and isinstance(value, str):
-        return Path(value)
-    if getattr(annotation, "__origin__", None) is Sequence:
-        items = [value] if isinstance(value, str | Path) else value
-        return [_as_annotated(item, annotation.__args__[0]) for item in items]
-    return value
 
 
 def _wait(work: Awaited[R]) -> R:

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
+from goldlist.config import Config
 from goldlist.config.models import LOCAL
 from goldlist.errors import InputError
 from goldlist.records.base import Summary
 from goldlist.shipped import shipped
 from goldlist.workflows.build import BuildSummary, build
 from goldlist.workflows.coverage import coverage
-from goldlist.workflows.init import init
+from goldlist.workflows.init import init, set_git_rules
 from goldlist.workflows.next_steps import in_folder
 from goldlist.workflows.run import run
 from goldlist.workflows.run_scoring import RunSummary
@@ -32,18 +33,15 @@ async def demo(folder: Path) -> DemoSummary:
     """
     folder = folder.resolve()
     sample = folder / "sample"
-    if not (sample / "handbook").is_dir():
-        if folder.is_file() or (folder.is_dir() and any(folder.glob("[!.]*"))):
-            raise InputError(f"{folder} is in use. Name a new folder: goldlist demo DIR")
-        _copy(shipped("data"), sample)
-    if not (folder / CONFIG_NAME).exists():
-        init(
-            folder,
-            docs=sample / "handbook",
-            logs=[sample / "log.jsonl"],
-            expert=[sample / "expert.yaml"],
-            model=LOCAL,
-        )
+    if folder.is_file() or (any(folder.glob("[!.]*")) and not (sample / "handbook").is_dir()):
+        raise InputError(f"{folder} is in use. Name a new folder: goldlist demo DIR")
+    with Workspace(folder, Config()).lock():
+        set_git_rules(folder)  # At once, so that git never offers the lock file.
+        if not sample.is_dir():
+            _copy(shipped("data"), sample)
+        if not (folder / CONFIG_NAME).exists():
+            logs, expert = [sample / "log.jsonl"], [sample / "expert.yaml"]
+            init(folder, docs=sample / "handbook", logs=logs, expert=expert, model=LOCAL)
     workspace = Workspace(folder)
     built = await build(workspace, size=_SIZE)
     await coverage(workspace)  # It proposes the scenarios that the report groups cases by.

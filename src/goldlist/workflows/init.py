@@ -53,14 +53,18 @@ def init(
         if files:
             chosen[table] = {"files": [_setting(file, root, f"--{table}") for file in files]}
     settings = render_settings(chosen)
-    _add_lines(root / ".gitignore", ".goldlist/\n")
-    _add_lines(root / ".gitattributes", GITATTRIBUTES)
+    set_git_rules(root)
     if not (guidelines := root / "annotation" / "guidelines.md").exists():
         write_text(guidelines, shipped("annotation/guidelines.md").read_text(encoding="utf-8"))
     write_text(root / CONFIG_NAME, settings)
     return InitSummary(
         root=root, models=models, notes=notes, next=in_folder(root, first_step(Workspace(root).config))
     )
+
+
+def set_git_rules(root: Path) -> None:
+    _add_lines(root / ".gitignore", ".goldlist/\n")
+    _add_lines(root / ".gitattributes", GITATTRIBUTES)
 
 
 def _choose_models(model: str | None) -> tuple[ModelSettings, list[str]]:
