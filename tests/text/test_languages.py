@@ -10,6 +10,7 @@ COMMON = {
         "",
         "refund",
         "OAuth2 scopes 401",
+        "ＡＰＩ ｋｅｙ",
         "What’s the café’s refund policy?",
         "What does 退款 mean?",
         "Who is 李白?",
@@ -23,6 +24,7 @@ COMMON = {
         "kubectl apply -f deploy.yaml 报错",
         "设置 `allow_origins=[a, b, c, d, e, f, g, h, i, j, k, l]`",
         "《The Lord of the Rings》的作者是谁？",
+        "日本语ない是什么意思",
         "初音ミク是由哪家公司开发的虚拟歌手？",
     ],
     "ja": ["返金はいつですか", "東京に住む"],
@@ -48,6 +50,11 @@ def test_short_and_technical_text(code, text):
 def test_other_languages(code, text):
     """ragas#744: German text must not be taken for English."""
     assert language(text) == code
+
+
+@pytest.mark.parametrize("text", ["MIT license?", "résumé upload failed", "Pokémon sync", "ET timezone"])
+def test_a_name_or_loan_word_does_not_make_english_foreign(text):
+    assert language(text) == "en"
 
 
 def test_common_cases_load_no_model():

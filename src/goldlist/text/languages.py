@@ -1,19 +1,24 @@
 """Tells the language of a text. English, Chinese, Japanese and Korean need no model."""
 
 import re
+import unicodedata
 
 from goldlist.text.segments import HAN, UNSPACED
 
 _SAMPLE = 1500
+# In log-likelihood. The model calls a few English words foreign for one name or loan word among them.
+_FOREIGN_MARGIN = 16
 _NOT_PROSE = re.compile(
     r"(?s:```.*?(?:```|\Z))|`[^`\n]*`|https?://\S+|</?[a-z][^<>]*>|\]\([^)\s]*\)|\{[^{}\n]*\}"
 )
+_FULL_WIDTH = re.compile("[Ａ-Ｚａ-ｚ]+")
 _HAN = re.compile(f"[{HAN}]")
 _KANA = re.compile("[\u3041-\u3096\u30a1-\u30fa]")
 _HANGUL = re.compile("[\uac00-\ud7a3]")
 _SPACED_WORD = re.compile(rf"[^\W\d_{UNSPACED}]+")
 _ASCII_WORD = re.compile("[a-z]+")
 _CHINESE_GRAMMAR = re.compile("[的了吗呢吧么麼嗎是在和与何请请用能不有，。？]")
+_ONLY_CHINESE = re.compile("[吗呢么们这麼嗎這]")
 
 # Frequent words that the other list's languages do not share.
 _ENGLISH = frozenset(
@@ -44,7 +49,9 @@ def language(text: str) -> str:
         return "en"
     import py3langid
 
-    return str(py3langid.classify(prose)[0])
+    scores = {code: score for code, score in py3langid.rank(prose) if len(code) == 2}
+    best = max(scores, key=scores.__getitem__)
+    return str(best) if scores[best] - scores["en"] > _FOREIGN_MARGIN else "en"
 
 
 def east_asian(text: str) -> str | None:
@@ -57,7 +64,7 @@ def east_asian(text: str) -> str | None:
 
 def _read(text: str) -> tuple[str, list[str], int]:
     """A sample of the prose, its spaced words, and how many of them are surely English."""
-    sample = text[: 4 * _SAMPLE]
+    sample = _FULL_WIDTH.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text[: 4 * _SAMPLE])
     prose = (_NOT_PROSE.sub(" ", sample).strip() or sample)[:_SAMPLE].lower()
     spaced = _SPACED_WORD.findall(prose)
     return prose, spaced, sum(map(_ENGLISH.__contains__, spaced))
@@ -72,4 +79,4 @@ def _east_asian(prose: str, spaced: int, english: int) -> str | None:
         return None
     if hangul > han + kana:
         return "ko"
-    return "ja" if kana * 5 > han else "zh"
+    return "ja" if kana * 5 > han and not _ONLY_CHINESE.search(prose) else "zh"
