@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
 
-_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASS|AUTH", re.IGNORECASE)
+_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASS|AUTH|COOKIE", re.IGNORECASE)
 
 
 def encodable(value: T) -> T:
