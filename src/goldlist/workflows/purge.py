@@ -28,6 +28,7 @@ from goldlist.workflows.review.argilla import erase_from_argilla
 from goldlist.workspace import Workspace
 from goldlist.workspace.files import append_records, read_record, read_records, write_record, write_records
 from goldlist.workspace.pool import editing_pool, purged_ids
+from goldlist.workspace.runs import holds_run
 from goldlist.workspace.scratch import clear_scratch
 
 _WORDS = {"question", "answer", "alternatives", "criteria", "note"}
@@ -52,11 +53,14 @@ def purge(workspace: Workspace, ids: Sequence[str], reason: str = "personal data
     with workspace.lock(), progress.task("Erasing"):
         traces = _gather(workspace, ids)
         # The cases themselves go last: after an interruption they are what tells a rerun what to look for.
-        erased["stored_replies"] = ReplyStore(workspace.store).forget(traces.texts)
+        erased["stored_replies"] = sum(
+            ReplyStore(folder).forget(traces.texts)
+            for folder in (workspace.store, workspace.store / "online")
+        )
         erased["production_events"] = _erase_events(workspace, traces)
         shutil.rmtree(workspace.cache, ignore_errors=True)
         homes = (workspace.pool.parent, workspace.decisions.parent, workspace.store)
-        clear_scratch(folder for home in homes for folder in home.glob("**/"))
+        clear_scratch(Path(folder) for home in homes for folder, _, _ in os.walk(home))
         for path in [workspace.rejected, *workspace.store.rglob("*.jsonl")]:
             place = "rejected_candidates" if path == workspace.rejected else "stored_replies"
             erased[place] += traces.drop_lines(path) if path.exists() else 0
@@ -133,9 +137,7 @@ def _words(case: Case) -> list[str]:
 
 
 def _runs(workspace: Workspace) -> list[Path]:
-    return [
-        path.parent for top in (workspace.runs, workspace.baseline) for path in top.rglob("results.jsonl")
-    ]
+    return list(filter(holds_run, [*workspace.runs.glob("[!.]*/"), workspace.baseline]))
 
 
 def _erase_from_runs(workspace: Workspace, traces: Traces, erased: Counter[str]) -> list[Path]:
