@@ -161,7 +161,7 @@ TRACES = {
 @pytest.mark.parametrize("tool", TRACES)
 def test_a_trace_export_gives_one_event_a_trace(events, tool, suffix):
     [event] = events(TRACES[tool], f"traces.{suffix}")
-    assert (event.question, event.answer, event.contexts) == ("How do I pay?", "By card.", ["We take cards."])
+    assert (event.question, event.answer) == ("How do I pay?", "By card.")
     assert (event.time, event.session, event.feedback, event.history) == (TIME, "s", 0, [])
 
 

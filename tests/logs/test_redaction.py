@@ -142,6 +142,14 @@ def test_what_is_listed_with_a_name_is_a_name_too(redactor):
     assert [finding[:2] for finding in redactor.find(["田青和李晓明也在"])[0]] == [(0, 2), (3, 6)]
 
 
+def test_a_value_that_was_found_once_goes_wherever_it_is_repeated(redactor):
+    said = ["My name is Will Nkechi, account 31926819", "Nkechi, is 31926819 open? Will you see 319268190?"]
+    first, second = redactor.redact_together(said)
+    name, account = re.fullmatch(r"My name is (.+), account (\d+)", first).groups()
+    assert second == f"{name}, is {account} open? Will you see 319268190?"
+    assert redactor.redact_together([first, second]) == [first, second]
+
+
 def test_a_value_keeps_its_stand_in_across_texts_and_spellings(redactor):
     one, other = redactor.redact(["call 415-555-0132", "call +1 (415) 555-0132"])
     assert one == other == Redactor(LogSettings()).redact(["call 415-555-0132"])[0]

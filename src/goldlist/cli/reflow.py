@@ -1,6 +1,7 @@
 """`reflow`."""
 
 from pathlib import Path
+from string import ascii_uppercase
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -19,7 +20,7 @@ _SHOWN = 15
 def reflow(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[FILE]...", help="Logs or traces; by default the server's events."),
+        typer.Argument(metavar="FILE", help="Logs or traces; by default the server's events."),
     ] = None,
     size: Annotated[int, typer.Option(min=1, help="The most failures to make cases of.")] = 50,
     max_usd: MaxUsd = None,
@@ -44,16 +45,17 @@ def _show(summary: "ReflowSummary") -> None:
     say(f"{summary.failures:,} questions failed in {summary.events:,} events.", bold=True)
     if summary.cases:
         say(f"Causes: {counts(summary.causes).replace('_', ' ')}\n")
-        topics = {topic: n for n, topic in enumerate(dict.fromkeys(case.topic for case in summary.cases), 1)}
+        shown = summary.cases[:_SHOWN]
+        topics = {topic: n for n, topic in enumerate(dict.fromkeys(case.topic for case in shown))}
         rows = [
             [
-                topics[case.topic],
+                ascii_uppercase[topics[case.topic]],
                 case.users,
-                ", ".join(case.causes),
+                ", ".join(case.causes).replace("_", " "),
                 "new" if case.new else "known",
                 case.question[:100],
             ]
-            for case in sorted(summary.cases[:_SHOWN], key=lambda case: topics[case.topic])
+            for case in sorted(shown, key=lambda case: topics[case.topic])
         ]
         table(["Topic", "Users", "Causes", "Case", "Question"], rows)
         say(f"\nQueued {summary.added:,} for review. The pool held {summary.known:,} already.")

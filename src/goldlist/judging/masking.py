@@ -11,8 +11,8 @@ from string import ascii_uppercase
 from typing import Any, NamedTuple, TypeVar
 
 from goldlist.logs.redaction import Redactor
-from goldlist.logs.redaction.chinese_names import as_surname
-from goldlist.logs.redaction.finding import LATIN, plain_width
+from goldlist.logs.redaction.echoes import NAME_WORD, as_whole, replacer
+from goldlist.logs.redaction.finding import plain_width
 from goldlist.logs.redaction.known import Known
 from goldlist.logs.redaction.stand_ins import identity, stand_in
 from goldlist.records.case import Case
@@ -26,7 +26,6 @@ T = TypeVar("T")
 
 _REFERENCE_TEXTS = {"answer", "alternatives", "criteria"}
 _CASE_TEXTS = {"question", "history", "tool_calls", *_REFERENCE_TEXTS}
-_NAME_WORD = re.compile(f"[{LATIN}]{{2,}}")
 
 
 class _Value(NamedTuple):
@@ -79,8 +78,7 @@ class Masker:
     def _replaced(self, data: T, values: Iterable[_Value]) -> T:
         if not (stand_ins := self._stand_ins(values)):
             return data
-        pattern = re.compile("|".join(map(_whole, sorted(stand_ins, key=len, reverse=True))))
-        rewritten: T = _rewritten(data, lambda text: pattern.sub(lambda match: stand_ins[match[0]], text))
+        rewritten: T = _rewritten(data, replacer(stand_ins))
         return rewritten
 
     def _stand_ins(self, found: Iterable[_Value]) -> dict[str, str]:
@@ -88,7 +86,7 @@ class Masker:
         by_identity: dict[str, str] = {}
         by_spelling = {}
         for whole, kind, _ in found:
-            parts = _NAME_WORD.findall(whole) if kind == "name" else []
+            parts = NAME_WORD.findall(whole) if kind == "name" else []
             for value in parts or [whole]:
                 plain = plain_width(value)
                 if (same := identity(plain, kind)) not in by_identity:
@@ -103,7 +101,7 @@ class Masker:
                     by_identity[same] = f"{fake}{len(taken)}" if fake in taken else fake
                 by_spelling[value] = by_identity[same]
             if len(parts) > 1:  # One word in another letter case may be an ordinary one; several are not.
-                fake = _NAME_WORD.sub(lambda word: by_spelling[word[0]], whole)
+                fake = NAME_WORD.sub(lambda word: by_spelling[word[0]], whole)
                 by_spelling.update(dict.fromkeys((whole.lower(), whole.upper(), whole.title()), fake))
         return by_spelling
 
@@ -113,13 +111,13 @@ def _foreign(values: Sequence[_Value], own: Sequence[str]) -> list[_Value]:
     if not values:
         return []
     known, folded = Known(own), [_bare(text) for text in own]
-    proper = {_bare(word) for text in own for word in _NAME_WORD.findall(text) if not word.islower()}
+    proper = {_bare(word) for text in own for word in NAME_WORD.findall(text) if not word.islower()}
 
     def is_named(name: str) -> bool:
         bare = _bare(name)
-        parts = _NAME_WORD.findall(bare)
+        parts = NAME_WORD.findall(bare)
         return not proper.isdisjoint(parts) or any(
-            text in parts or re.search(_whole(bare), text) for text in folded
+            text in parts or re.search(as_whole(bare), text) for text in folded
         )
 
     return [
@@ -133,15 +131,6 @@ def _foreign(values: Sequence[_Value], own: Sequence[str]) -> list[_Value]:
 
 def _bare(text: str) -> str:
     return without_accents(fold(text)).rstrip(".")
-
-
-def _whole(value: str) -> str:
-    """A pattern for the value that does not match a name inside a longer word."""
-    if len(value) == 1 and not value.isascii():
-        return as_surname(re.escape(value))
-    if _NAME_WORD.fullmatch(value.replace(" ", "")):
-        return f"(?<![{LATIN}]){value}(?![{LATIN}])"
-    return re.escape(value)
 
 
 def _rewritten(data: Any, rewrite: Callable[[str], str]) -> Any:

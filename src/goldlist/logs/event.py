@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from goldlist.records.case import ToolCall, Turn
+from goldlist.records.case import Turn
 
 
 @dataclass(slots=True)
@@ -23,10 +23,7 @@ class LogEvent:
     """The turns before the question: from its own row, or, for a follow-up, from its session."""
     count: int = 1
     """Above 1 where the log is already a tally."""
-    id: str | None = None
     user: str | None = None
-    contexts: list[str] = field(default_factory=list)
-    tool_calls: list[ToolCall] = field(default_factory=list)
     feedback: float | None = None
     """From 0 (thumbs down, one star) to 1."""
     vote: tuple[str, float] | None = None

@@ -18,22 +18,19 @@ from goldlist.logs.times import AmbiguousTime, read_time
 from goldlist.logs.traces import trace_events
 from goldlist.records.case import Turn
 from goldlist.tables import BadRow, Columns, Row, read_rows
-from goldlist.tables.columns import as_flag, as_text, as_texts, at
+from goldlist.tables.columns import as_flag, as_text, at
 from goldlist.tables.names import NAMES
-from goldlist.tables.reading import OnBadRow, files_named
+from goldlist.tables.reading import SUFFIXES, OnBadRow, files_named
 from goldlist.text.safety import encodable
 from goldlist.workspace import Workspace
 
 _FIELDS = (
-    "id", "question", "text", "role", "answer", "contexts", "history", "time", "session", "user", "count",
+    "question", "text", "role", "answer", "contexts", "history", "time", "session", "user", "count",
     "feedback", "comment", "handoff", "scores",
 )  # fmt: skip
 _OF_ONE_ASKING = ("session", "user", "answer", "contexts")
 _BLOCK = 5000
 _COUNT = re.compile(r"(\d{1,3}(?:[,.'’\s]\d{3})+|\d{1,12})(?:[.,]0{1,2})?")
-
-__all__ = ["LogEvent", "LogSource", "events_of", "log_columns", "log_files", "read_events"]
-
 
 LogSource = Path | IndexLog
 
@@ -52,14 +49,15 @@ def log_files(
             continue
         if not (found := files_named(name, root)):
             path = root / Path(name).expanduser()
-            raise InputError(f"{path} holds no log files." if path.is_dir() else f"{path} does not exist.")
+            empty = f"{path} holds no log files. Their names end in {', '.join(SUFFIXES)}."
+            raise InputError(empty if path.is_dir() else f"{path} does not exist.")
         if odd := [shown for file in found if (shown := encodable(str(file))) != str(file)]:
             raise InputError(f"The name of {odd[0]} is not valid Unicode. Rename it.")
         files |= {file.resolve(): file for file in found}
     return list(files.values())
 
 
-def log_columns(settings: LogSettings) -> Columns:
+def _columns(settings: LogSettings) -> Columns:
     return Columns(
         {field: NAMES[field] for field in _FIELDS}, settings.columns, "logs.columns in goldlist.toml"
     )
@@ -76,7 +74,7 @@ def read_events(
     if isinstance(path, IndexLog):
         rows = path.rows(settings)
     else:
-        rows = read_rows(path, expect=log_columns(settings).expect, on_bad_row=on_bad_row)
+        rows = read_rows(path, expect=_columns(settings).expect, on_bad_row=on_bad_row)
     return events_of(rows, settings, on_bad_row=on_bad_row, details=details)
 
 
@@ -108,7 +106,7 @@ def events_of(
 
 
 def _row_events(rows: Iterable[Row], settings: LogSettings, details: bool) -> Iterator[LogEvent | BadRow]:
-    columns = log_columns(settings)
+    columns = _columns(settings)
     for row in rows:
         if isinstance(row.values.get("_source"), dict):  # an Elasticsearch hit
             row.values = row.values["_source"] | row.values
@@ -170,8 +168,7 @@ def _count(value: Any, row: Row) -> int:
 
 
 def _add_details(event: LogEvent, cells: dict[str, Any], row: Row, columns: Columns) -> None:
-    event.id, event.user = as_text(cells.get("id")), as_text(cells.get("user"))
-    event.contexts = as_texts(cells.get("contexts"))
+    event.user = as_text(cells.get("user"))
     event.handoff = bool(as_flag(cells.get("handoff")))
     event.comment = as_text(cells.get("comment")) or as_text(at(cells.get("feedback"), "comment"))
     add_scores(event, payloads.scores(cells.get("scores")))

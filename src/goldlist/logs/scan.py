@@ -77,7 +77,7 @@ def stack(tallies: list[Tally], tally: Tally, keep: int) -> None:
 
 
 @contextmanager
-def _without_collection() -> Iterator[None]:
+def without_collection() -> Iterator[None]:
     """Events hold no cycles, and looking for some would take a third of the time."""
     enabled = gc.isenabled()
     gc.disable()
@@ -88,7 +88,7 @@ def _without_collection() -> Iterator[None]:
             gc.enable()
 
 
-@_without_collection()
+@without_collection()
 def scan_part(part: Part, settings: LogSettings, keep: int, seed: int) -> Tally:
     notes = Tally()
 

@@ -47,7 +47,7 @@ def needed_history(event: LogEvent) -> list[Turn]:
 
 def _answer(asked: LogEvent, said: LogEvent) -> None:
     if asked.answer is None:
-        asked.answer, asked.contexts = said.answer, said.contexts or asked.contexts
+        asked.answer = said.answer
         asked.feedback = asked.feedback if said.feedback is None else said.feedback
         asked.comment, asked.handoff = said.comment or asked.comment, said.handoff or asked.handoff
         asked.scores |= said.scores

@@ -1,12 +1,11 @@
 """Brings the spans of Langfuse, LangSmith, Phoenix and OpenTelemetry into one form."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from goldlist.logs import payloads
-from goldlist.tables.columns import as_list, as_text, as_texts, at, key, parsed
+from goldlist.tables.columns import as_list, as_text, at, key, parsed
 
 Values = Mapping[str, Any]
 
@@ -19,13 +18,11 @@ class TraceSpan:
     """In lower case; `retriever`, `tool`, `llm` and `score` have a meaning."""
     values: Values
     """The span as exported, which the user's column paths are applied to."""
-    name: Any = None
     input: Any = None
     output: Any = None
     time: Any = None
     session: Any = None
     user: Any = None
-    documents: list[str] = field(default_factory=list)
     scores: dict[str, Any] = field(default_factory=dict)
 
 
@@ -52,14 +49,6 @@ def _first(values: Any, *paths: str) -> Any:
     return next((found for path in paths if as_text(found := at(values, path)) is not None), None)
 
 
-def _documents(output: Any) -> list[str]:
-    return as_texts(
-        _first(output, "documents", "output", "docs", "results") or output
-        if isinstance(parsed(output), dict)
-        else output
-    )
-
-
 def _langfuse(values: Values, trace: str | None = None) -> Iterator[TraceSpan]:
     parent_trace = as_text(at(values, "traceId")) or trace
     trace = parent_trace or as_text(at(values, "id"))
@@ -67,20 +56,17 @@ def _langfuse(values: Values, trace: str | None = None) -> Iterator[TraceSpan]:
         yield TraceSpan(trace, False, "score", values, scores=payloads.scores([dict(values)]))
         return
     kind = str(at(values, "type") or "").lower().replace("generation", "llm")
-    output = at(values, "output")
     yield TraceSpan(
         trace,
         not _first(values, "parentObservationId"),
         kind,
         values,
-        at(values, "name"),
-        at(values, "input"),
-        output,
-        _first(values, "timestamp", "startTime"),
-        at(values, "sessionId"),
-        at(values, "userId"),
-        _documents(output) if kind == "retriever" else [],
-        payloads.scores(at(values, "scores")),
+        input=at(values, "input"),
+        output=at(values, "output"),
+        time=_first(values, "timestamp", "startTime"),
+        session=at(values, "sessionId"),
+        user=at(values, "userId"),
+        scores=payloads.scores(at(values, "scores")),
     )
     for observation in as_list(at(values, "observations")):
         if isinstance(observation, dict):
@@ -89,21 +75,19 @@ def _langfuse(values: Values, trace: str | None = None) -> Iterator[TraceSpan]:
 
 def _langsmith(values: Values, trace: str | None = None) -> Iterator[TraceSpan]:
     trace = trace or as_text(_first(values, "trace_id", "parent_run_id", "id"))
-    kind, outputs = str(at(values, "run_type")).lower(), at(values, "outputs")
     metadata = _first(values, "extra.metadata", "metadata")
     yield TraceSpan(
         trace,
         not _first(values, "parent_run_id"),
-        kind,
+        str(at(values, "run_type")).lower(),
         values,
-        at(values, "name"),
-        at(values, "inputs"),
-        outputs,
-        at(values, "start_time"),
-        _first(metadata, "session_id", "thread_id", "conversation_id"),  # The top-level one is the project.
-        at(metadata, "user_id"),
-        _documents(outputs) if kind == "retriever" else [],
-        payloads.scores(at(values, "feedback_stats")),
+        input=at(values, "inputs"),
+        output=at(values, "outputs"),
+        time=at(values, "start_time"),
+        # The `session_id` at the top level is the project.
+        session=_first(metadata, "session_id", "thread_id", "conversation_id"),
+        user=at(metadata, "user_id"),
+        scores=payloads.scores(at(values, "feedback_stats")),
     )
     for child in as_list(at(values, "child_runs")):
         if isinstance(child, dict):
@@ -152,30 +136,15 @@ def _attributed(values: Values) -> Iterator[TraceSpan]:
     named = _first(found, "openinference.span.kind", "gen_ai.operation.name") or at(values, "span_kind")
     kind = str(named or "").lower()
     kind = {"retrieval": "retriever", "execute_tool": "tool", "chat": "llm"}.get(kind, kind)
-    numbered = {
-        int(match[1]): text
-        for name, text in found.items()
-        if (match := re.fullmatch(r"retrieval\.documents\.(\d+)\.document\.content", name))
-    }
-    listed = as_list(_first(found, "retrieval.documents", "gen_ai.retrieval.documents"))
-    texts = [_first(item, "document.content", "content", "text") for item in listed]
     yield TraceSpan(
         as_text(_first(values, "context.trace_id", "traceId")),
         not _first(values, "parent_id", "parentSpanId"),
         kind,
         {**values, "attributes": found},
-        _first(found, "tool.name", "gen_ai.tool.name") or at(values, "name"),
-        _first(
-            found,
-            "input.value",
-            "gen_ai.input.messages",
-            "gen_ai.tool.call.arguments",
-            "gen_ai.retrieval.query.text",
-        ),
-        _first(found, "output.value", "gen_ai.output.messages"),
-        _first(values, "start_time", "startTimeUnixNano"),
-        _first(found, "session.id", "gen_ai.conversation.id"),
-        _first(found, "user.id", "enduser.id"),
-        as_texts([*texts, *(numbered[number] for number in sorted(numbered))]),
-        scores | payloads.scores(at(values, "annotations")),
+        input=_first(found, "input.value", "gen_ai.input.messages", "gen_ai.retrieval.query.text"),
+        output=_first(found, "output.value", "gen_ai.output.messages"),
+        time=_first(values, "start_time", "startTimeUnixNano"),
+        session=_first(found, "session.id", "gen_ai.conversation.id"),
+        user=_first(found, "user.id", "enduser.id"),
+        scores=scores | payloads.scores(at(values, "annotations")),
     )

@@ -10,9 +10,8 @@ from goldlist.logs.event import LogEvent
 from goldlist.logs.feedback import add_scores
 from goldlist.logs.spans import SpanReader, TraceSpan, span_reader
 from goldlist.logs.times import read_time
-from goldlist.records.case import ToolCall
 from goldlist.tables import BadRow, Row
-from goldlist.tables.columns import as_text, as_texts, at, parsed
+from goldlist.tables.columns import as_text, at
 
 _UNSEEN = (9, 0.0)
 
@@ -35,7 +34,7 @@ def trace_events(
         for span in (span_reader(row.values) or usual)(row.values):
             name = span.trace or row.place
             if name not in traces:
-                traces[name] = _Trace(LogEvent("", row.file, row.line, row.unit, id=span.trace))
+                traces[name] = _Trace(LogEvent("", row.file, row.line, row.unit))
             _add(traces[name], span, row, settings, details)
     for trace in traces.values():
         add_scores(trace.event, trace.scores)
@@ -73,14 +72,6 @@ def _add(trace: _Trace, span: TraceSpan, row: Row, settings: LogSettings, detail
     if not details:
         return
     event.user = event.user or as_text(mapped("user", span.user))
-    event.contexts += [
-        text for text in as_texts(mapped("contexts", span.documents)) if text not in event.contexts
-    ]
     trace.scores |= span.scores
     if (given := mapped("feedback", None)) is not None:
         trace.scores["feedback"] = given
-    if span.kind == "tool":
-        arguments = parsed(span.input)
-        if not isinstance(arguments, dict):
-            arguments = {} if arguments is None else {"input": arguments}
-        event.tool_calls.append(ToolCall(name=str(span.name), arguments=arguments))

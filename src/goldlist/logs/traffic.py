@@ -63,17 +63,12 @@ def read_traffic(
     *,
     limit: int = 3000,
     seed: int = 0,
-    names: bool = True,
 ) -> Traffic:
-    """At most `limit` distinct questions, redacted.
+    """At most `limit` distinct questions, without their identifiers.
 
-    With `names=False` no model is loaded and people's names remain: pass whatever is then stored, sent or
-    shown through `redacted`.
+    People's names remain, since they take a model: pass whatever is stored, sent or shown through `redacted`.
     """
-    return traffic_of(scan_files(files, settings, limit, seed), redactor, limit, names)
-
-
-def traffic_of(tally: Tally, redactor: Redactor, limit: int, names: bool) -> Traffic:
+    tally = scan_files(files, settings, limit, seed)
     _check(tally)
     entries = list(tally.kept.items())
     threshold = entries[limit][1][0] if len(entries) > limit else math.inf
@@ -87,7 +82,7 @@ def traffic_of(tally: Tally, redactor: Redactor, limit: int, names: bool) -> Tra
 
     marks = {file: _marks(file, opening, bool(tally.times)) for file, opening in tally.openings.items()}
     questions = [
-        redacted(_asked(key, event, int(count), float(weight), marks), redactor, names)
+        redacted(_asked(key, event, int(count), float(weight), marks), redactor, names=False)
         for (key, (_, event)), count, weight in zip(entries, counts, weights, strict=False)
     ]
     first, last = tally.times or (None, None)
@@ -105,8 +100,8 @@ def traffic_of(tally: Tally, redactor: Redactor, limit: int, names: bool) -> Tra
 
 
 def redacted(asked: Asked, redactor: Redactor, names: bool = True) -> Asked:
-    [text] = redactor.redact([asked.text], names)
-    return replace(asked, text=text, history=redactor.redact_turns(asked.history, names))
+    text, history = redactor.redact_exchange(asked.text, asked.history, names)
+    return replace(asked, text=text, history=history)
 
 
 def _asked(key: int, event: LogEvent, count: int, weight: float, marks: dict[str, list[str]]) -> Asked:

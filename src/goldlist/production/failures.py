@@ -2,27 +2,19 @@
 
 import re
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import pairwise
 
 from goldlist.config.reflow import ReflowSettings
 from goldlist.logs.event import LogEvent
 from goldlist.logs.queries import classify
-from goldlist.logs.scan import question_key
+from goldlist.logs.scan import question_key, without_collection
 from goldlist.logs.sessions import needed_history
-from goldlist.retrieval.vocabulary import search_terms
+from goldlist.production.rephrasings import Rephrasings
 from goldlist.tables.columns import key
-
-Alike = Callable[[Sequence[tuple[str, str]]], Sequence[bool]]
 
 _OPEN_SESSIONS = 20_000
 _LONGEST_SESSION = 200
-_REPHRASED_WITHIN_S = 600
-_CHAINS_AT_ONCE = 500
-# Of the shorter question's words. Over 99% of the duplicate pairs of QQP and LCQMC share this much.
-_LEAST_SHARED = 0.2
 _FOR_A_PERSON = re.compile(
     r"""^\W*(?:(?:real|live)\s)?(?:human|person|agent|operator|representative)(?:\W+please)?\W*$
     | \b(?: (?:talk|speak|chat)\s(?:\w+\s)?(?:to|with) | (?:connect|transfer)\s(?:(?:me|us)\s)?(?:to|with) )
@@ -51,8 +43,11 @@ class Failure:
             self.event = other.event
 
 
-def find_failures(events: Iterable[LogEvent], settings: ReflowSettings, alike: Alike) -> list[Failure]:
-    """Those that hit the most users come first. `alike` says which pairs of questions mean much the same."""
+@without_collection()
+def find_failures(
+    events: Iterable[LogEvent], settings: ReflowSettings, embedding_model: str
+) -> list[Failure]:
+    """Those that hit the most users come first."""
     found: dict[int, Failure] = {}
     names = {key(name) for name in settings.scores}
 
@@ -67,12 +62,7 @@ def find_failures(events: Iterable[LogEvent], settings: ReflowSettings, alike: A
         if (held := found.setdefault(question_key(event.question, event.history), failure)) is not failure:
             held.absorb(failure)
 
-    def note_rephrased(chains: list[list[LogEvent]]) -> None:
-        for event in _rephrased(chains, settings.rephrasings, alike):
-            note(event, "rephrased")
-        chains.clear()
-
-    chains: list[list[LogEvent]] = []
+    rephrasings = Rephrasings(settings.rephrasings, embedding_model)
     for session in _sessions(events):
         asked: list[LogEvent] = []
         for event in session:
@@ -83,10 +73,10 @@ def find_failures(events: Iterable[LogEvent], settings: ReflowSettings, alike: A
             for cause in _causes(event, names, settings.low_score) if asked else ():
                 if asked[-1] is event or cause != "low_score":
                     note(asked[-1], cause, event)
-        chains += [chain for chain in _chains(asked) if len(chain) > settings.rephrasings]
-        if len(chains) >= _CHAINS_AT_ONCE:
-            note_rephrased(chains)
-    note_rephrased(chains)
+        for event in rephrasings.add(asked):
+            note(event, "rephrased")
+    for event in rephrasings.flush():
+        note(event, "rephrased")
     return ranked(found.values())
 
 
@@ -99,7 +89,7 @@ def _causes(event: LogEvent, score_names: set[str], low: float) -> Iterator[str]
         yield "thumbs_down"
     if event.handoff:
         yield "handoff"
-    if any(score < low for name, score in event.scores.items() if key(name) in score_names):
+    if event.scores and any(score < low for name, score in event.scores.items() if key(name) in score_names):
         yield "low_score"
 
 
@@ -115,7 +105,6 @@ def _sessions(events: Iterable[LogEvent]) -> Iterator[list[LogEvent]]:
 
     held: OrderedDict[str, list[LogEvent]] = OrderedDict()
     for event in events:
-        event.contexts = []
         if not event.session:
             yield [event]
             continue
@@ -126,36 +115,3 @@ def _sessions(events: Iterable[LogEvent]) -> Iterator[list[LogEvent]]:
         elif len(held) > _OPEN_SESSIONS:
             yield in_order(held.popitem(last=False)[1])
     yield from map(in_order, held.values())
-
-
-def _chains(asked: list[LogEvent]) -> Iterator[list[LogEvent]]:
-    """Runs of questions that are close in time and share telling words, which are worth embedding."""
-    chain = asked[:1]
-    for before, after in pairwise(asked):
-        gap = (after.time - before.time).total_seconds() if after.time and before.time else 0
-        old, new = _stems(before.question), _stems(after.question)
-        related = len(old & new) >= max(min(len(old), len(new)) * _LEAST_SHARED, 1)
-        if gap > _REPHRASED_WITHIN_S or not related or before.feedback == 1:
-            yield chain
-            chain = []
-        chain.append(after)
-    yield chain
-
-
-@lru_cache(maxsize=1024)
-def _stems(question: str) -> frozenset[str]:
-    return frozenset(term[:5] for term in search_terms(question))
-
-
-def _rephrased(chains: list[list[LogEvent]], times: int, alike: Alike) -> Iterator[LogEvent]:
-    """The first question of each run of rephrasings."""
-    if not chains:
-        return
-    same = iter(alike([(a.question, b.question) for chain in chains for a, b in pairwise(chain)]))
-    for chain in chains:
-        first = 0
-        for position in range(1, len(chain)):
-            if not next(same):
-                first = position
-            elif position - first == times:
-                yield chain[first]

@@ -15,7 +15,7 @@ from goldlist.judging.targets.recorded import read_answered
 from goldlist.logs.redaction import Redactor
 from goldlist.records.run import Run
 from goldlist.workflows.optional_corpus import corpus_if_readable
-from goldlist.workflows.run_scoring import RunSummary, conclude, make_evaluator
+from goldlist.workflows.run_scoring import RunSummary, conclude, load_report_meanwhile, make_evaluator
 from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
 from goldlist.workspace.exclusions import exclude
@@ -64,6 +64,7 @@ async def judge(
         if not workspace:
             write_text(home.store.parent / ".gitignore", "*\n")
         name = new_run_id()
+        load_report_meanwhile()
         # A batch and the local judge want every row at once.
         results = await rows.judge(overlap=not batch and LOCAL not in evaluator.bench.members)
         attribute(results, evaluator.thresholds, None)

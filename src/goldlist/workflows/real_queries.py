@@ -50,7 +50,7 @@ def _read_log(session: Session) -> "Traffic":
 
     logs = session.config.logs
     files = log_files(logs.files, session.workspace.root, session.workspace)
-    return read_traffic(files, logs, session.redactor, limit=_READ, names=False)
+    return read_traffic(files, logs, session.redactor, limit=_READ)
 
 
 def style_examples(session: Session, pool: Sequence[Case]) -> list[str]:

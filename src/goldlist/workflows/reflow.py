@@ -9,11 +9,12 @@ from goldlist import progress
 from goldlist.curation.dedup import CaseIndex
 from goldlist.embedding import load_embedder
 from goldlist.errors import InputError
-from goldlist.logs.events import LogEvent, LogSource, log_files, read_events
+from goldlist.logs.event import LogEvent
+from goldlist.logs.events import LogSource, log_files, read_events
 from goldlist.logs.scan import outside_dates
 from goldlist.production import store
 from goldlist.production.failures import Failure, find_failures, ranked
-from goldlist.production.topics import rephrasings, topic_leaders
+from goldlist.production.topics import topic_leaders
 from goldlist.records.base import Record, Summary, Usage
 from goldlist.records.case import Case, Provenance, Rejection
 from goldlist.records.incident import Incident
@@ -56,7 +57,7 @@ class ReflowSummary(Summary):
 
 async def reflow(
     workspace: Workspace,
-    files: Sequence[Path] = (),
+    files: str | Path | Sequence[str | Path] = (),
     *,
     size: int = 50,
     max_usd: float | None = None,
@@ -70,7 +71,7 @@ async def reflow(
     if size < 1:
         raise InputError("The size must be at least 1.")
     config, bad_rows, read = workspace.config, list[BadRow](), Counter[str]()
-    paths = _sources(workspace, files)
+    paths = _sources(workspace, [files] if isinstance(files, str | Path) else files)
 
     def events() -> Iterator[LogEvent]:
         with progress.task("Reading events") as advance:
@@ -80,12 +81,7 @@ async def reflow(
                     advance(1)
                     yield event
 
-    def alike(pairs: Sequence[tuple[str, str]]) -> list[bool]:
-        return rephrasings(
-            pairs, load_embedder(config.embedding.model, {language(first) for first, _ in pairs})
-        )
-
-    failures = find_failures(events(), config.reflow, alike)
+    failures = find_failures(events(), config.reflow, config.embedding.model)
     if bad_rows and not read["events"]:
         raise bad_rows[0]
     causes = Counter(cause for failure in failures for cause in failure.causes)
@@ -137,7 +133,7 @@ async def reflow(
     )
 
 
-def _sources(workspace: Workspace, files: Sequence[Path]) -> list[LogSource]:
+def _sources(workspace: Workspace, files: Sequence[str | Path]) -> list[LogSource]:
     served = workspace.store / store.NAME
     paths = log_files(files, workspace=workspace) or (
         [served] if served.exists() else log_files(workspace.config.logs.files, workspace.root)
@@ -190,10 +186,10 @@ def _choose(session: Session, failures: list[Failure], size: int) -> tuple[list[
 
 
 def _as_case(session: Session, event: LogEvent) -> Case:
-    [question] = session.redactor.redact([event.question])
+    question, history = session.redactor.redact_exchange(event.question, event.history)
     return Case(
         question=question,
-        history=session.redactor.redact_turns(event.history),
+        history=history,
         source="reflow",
         type="multi_turn" if event.history else "factual",
         language=language(question),
@@ -202,7 +198,14 @@ def _as_case(session: Session, event: LogEvent) -> Case:
 
 
 def _incident(session: Session, failure: Failure) -> Incident:
-    answer, comment = session.redactor.redact([failure.event.answer or "", failure.event.comment or ""])
+    event = failure.event
+    said = [
+        event.answer or "",
+        event.comment or "",
+        event.question,
+        *(turn.content for turn in event.history),
+    ]
+    answer, comment, *_ = session.redactor.redact_together(said)
     causes = [cause for cause, _ in failure.causes.most_common()]
     return Incident(
         causes=causes, users=len(failure.users), bad_answer=answer or None, comment=comment or None

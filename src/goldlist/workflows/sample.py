@@ -165,7 +165,7 @@ def _read(
     session: Session, files: list[LogSource], settings: LogSettings, size: int, pool: list[Case]
 ) -> Traffic:
     limit = frame_size(size + sum(bool(case.provenance.draws) for case in pool))
-    return read_traffic(files, settings, session.redactor, limit=limit, seed=session.config.seed, names=False)
+    return read_traffic(files, settings, session.redactor, limit=limit, seed=session.config.seed)
 
 
 def _draw(session: Session, traffic: Traffic, size: int, index: CaseIndex, pool: list[Case]) -> Sampled:

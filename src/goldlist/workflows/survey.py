@@ -37,9 +37,7 @@ class Survey:
     def __init__(self, session: Session, *, name_by_model: bool = False) -> None:
         config = session.config
         files = log_files(config.logs.files, session.workspace.root, session.workspace)
-        self.log = read_traffic(
-            files, config.logs, session.redactor, limit=_QUESTIONS, seed=config.seed, names=False
-        )
+        self.log = read_traffic(files, config.logs, session.redactor, limit=_QUESTIONS, seed=config.seed)
         self.notes: list[str] = []
         self._session = session
         self._name_by_model = name_by_model

@@ -142,7 +142,7 @@ def _is_name(surname: str, given: str, introduced: bool, cued: bool) -> bool:
         return plain and all_usual and (introduced or (telling and len(given) == 2))
     ordinary = _holds_a_word(name, but=surname)
     if introduced:
-        return usual > 0 or not ordinary
+        return usual > 0 or not ordinary or given == given[0] * 2
     if all_usual and telling and (plain or len(words) > 1):
         return True
     if name in _THINGS or (given[-1] in _THING_ENDINGS and not (cued and all_usual)):

@@ -73,6 +73,11 @@ def could_hold_name(text: str) -> bool:
     return any(word.lower() not in _NOT_A_NAME for word in _WORD.findall(text))
 
 
+def is_telling(word: str) -> bool:
+    """Whether a word of a name, met alone with its capital, still means that person."""
+    return word.lower() not in _NOT_A_NAME | _PARTICLES | {"will", "may"}
+
+
 def tagged_names(text: str, tagger: "Tagger", is_public: Callable[[str], bool]) -> Iterator[Finding]:
     """The model reads only sentences in which its word could decide something."""
     start = None

@@ -7,6 +7,7 @@ from itertools import chain
 from goldlist.config.logs import LogSettings
 from goldlist.logs.redaction import latin_names
 from goldlist.logs.redaction.chinese_names import chinese_names
+from goldlist.logs.redaction.echoes import NAME_WORD, replacer
 from goldlist.logs.redaction.finding import Finding, plain_width
 from goldlist.logs.redaction.identifiers import find_identifiers
 from goldlist.logs.redaction.known import Known
@@ -36,22 +37,35 @@ class Redactor:
 
     def redact(self, texts: Sequence[str], names: bool = True) -> list[str]:
         """The same value gets the same stand-in, and redacting a redacted text changes nothing."""
-        return [self._redact(text, names) for text in texts]
+        return [self.redact_together([text], names)[0] for text in texts]
 
-    def redact_turns(self, turns: Sequence[Turn], names: bool = True) -> list[Turn]:
-        return [Turn(role=turn.role, content=self._redact(turn.content, names)) for turn in turns]
+    def redact_exchange(
+        self, question: str, history: Sequence[Turn], names: bool = True
+    ) -> tuple[str, list[Turn]]:
+        question, *said = self.redact_together([question, *(turn.content for turn in history)], names)
+        return question, [
+            Turn(role=turn.role, content=text) for turn, text in zip(history, said, strict=True)
+        ]
 
-    def _redact(self, text: str, names: bool) -> str:
+    def redact_together(self, texts: Sequence[str], names: bool = True) -> list[str]:
+        """What is found in one text goes from all, since a reply repeats what the user has said."""
+        texts = list(texts)
         # A stand-in changes what the tagger sees around it, so read on until nothing more is found.
         for _ in range(_PASSES):
-            if not (changes := self._changes(text, names)):
+            echoes: dict[str, str] = {}
+            for at, text in enumerate(texts):
+                for (start, end, kind, _), replacement in reversed(self._changes(text, names)):
+                    texts[at] = texts[at][:start] + replacement + texts[at][end:]
+                    echoes |= dict.fromkeys(self._spellings(text[start:end], kind), replacement)
+            if not echoes:
                 break
-            pieces, done = [], 0
-            for finding, replacement in changes:
-                pieces += [text[done : finding.start], replacement]
-                done = finding.end
-            text = "".join(pieces) + text[done:]
-        return text
+            texts = list(map(replacer(echoes), texts))
+        return texts
+
+    def _spellings(self, value: str, kind: str) -> list[str]:
+        words = NAME_WORD.findall(value.title()) if kind == "name" else []
+        parts = [w for w in words if latin_names.is_telling(w) and not self._known.holds(w, "name")]
+        return [value, *parts]
 
     def _changes(self, original: str, names: bool) -> list[tuple[Finding, str]]:
         if not self._settings.redact:
