@@ -159,7 +159,8 @@ def _earlier_runs(run: Run, workspace: Workspace) -> Runs:
 
 
 def keep_brief(folder: Path, workspace: Workspace, brief: Brief) -> None:
-    write_record(_brief_path(folder, workspace), brief)
+    with suppress(OSError):  # The cache may be deleted at any time.
+        write_record(_brief_path(folder, workspace), brief)
 
 
 def _cached_brief(folder: Path, workspace: Workspace) -> Brief:
