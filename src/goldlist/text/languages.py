@@ -18,6 +18,7 @@ _HANGUL = re.compile("[\uac00-\ud7a3]")
 _SPACED_WORD = re.compile(rf"[^\W\d_{UNSPACED}]+")
 _ASCII_WORD = re.compile("[a-z]+")
 _CHINESE_GRAMMAR = re.compile("[的了吗呢吧么麼嗎是在和与何请请用能不有，。？]")
+_ONLY_JAPANESE = re.compile("[齢県駅円売図広発関険験様単価総応対検続変歳込払]")
 _ONLY_CHINESE = re.compile("[吗呢么们这麼嗎這]")
 
 # Frequent words that the other list's languages do not share.
@@ -79,4 +80,5 @@ def _east_asian(prose: str, spaced: int, english: int) -> str | None:
         return None
     if hangul > han + kana:
         return "ko"
-    return "ja" if kana * 5 > han and not _ONLY_CHINESE.search(prose) else "zh"
+    japanese = kana * 5 > han or (grammar == kana and _ONLY_JAPANESE.search(prose))
+    return "ja" if japanese and not _ONLY_CHINESE.search(prose) else "zh"
