@@ -59,6 +59,12 @@ class Traces:
 
         None when the file is too large, or damaged.
         """
+        try:
+            return self._search(path)
+        except FileNotFoundError:  # Another command has removed it since it was listed.
+            return False
+
+    def _search(self, path: Path) -> bool | None:
         if path.suffix.lower() in (".xlsx", ".ods", ".parquet"):
             from goldlist.tables import read_rows
 

@@ -61,7 +61,8 @@ def purge(workspace: Workspace, ids: Sequence[str], reason: str = "personal data
         shutil.rmtree(workspace.cache, ignore_errors=True)
         homes = (workspace.pool.parent, workspace.decisions.parent, workspace.store)
         clear_scratch(Path(folder) for home in homes for folder, _, _ in os.walk(home))
-        for path in [workspace.rejected, *workspace.store.rglob("*.jsonl")]:
+        journals = [path for path in _files(workspace.store) if path.suffix == ".jsonl"]
+        for path in [workspace.rejected, *journals]:
             place = "rejected_candidates" if path == workspace.rejected else "stored_replies"
             erased[place] += traces.drop_lines(path) if path.exists() else 0
         erased["scenario_examples"] = _erase_examples(workspace, traces)
