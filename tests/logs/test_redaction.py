@@ -63,6 +63,7 @@ PRIVATE = [
     ("email", "it is «ann dot lee at fastmail dot fr»"),
     ("email", "邮箱«wangli#126.com»"),
     ("phone", "it went to «0044 7911 123456» instead"),
+    ("phone", "office: «686-620-1820»x944"),
     ("phone", "下班后打«65432109»"),
     ("phone", "号码«一三九八七六五四三二一»"),
     ("card", "the long one is «4111111111111112»"),

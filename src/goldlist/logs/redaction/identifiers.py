@@ -51,7 +51,7 @@ _UNIT = r"\ ?(?:[%元块条行]|字节|毫秒|积分|(?:bytes|rows|records|point
 
 def _number(shape: str) -> re.Pattern[str]:
     """A whole number: not a part of a code, a decimal, a price or another amount."""
-    return re.compile(rf"(?<![\w$€£¥])(?<!\d[.-])(?:{shape})(?!\w|[.-]\d|{_UNIT})", _FLAGS)
+    return re.compile(rf"(?<![\w$€£¥])(?<!\d[.-])(?:{shape})(?!(?!x\d)\w|[.-]\d|{_UNIT})", _FLAGS)
 
 
 _SHAPES = [

@@ -144,12 +144,13 @@ class _Sentence:
         return (word in self._vocabulary or word in _given_names()) and not self._is_ordinary(word)
 
     def _is_cued(self, start: int, end: int) -> bool:
-        before = (self._lead + self._text[:start])[-_CUE_CHARACTERS:]
+        before = (self._lead + self._text[max(start - _CUE_CHARACTERS, 0) : start])[-_CUE_CHARACTERS:]
         return bool(_PERSON_AFTER.match(self._text, end) or _PERSON_BEFORE.search(before))
 
     def _in_company(self, start: int, end: int) -> bool:
         """Whether a run may be part of a name of several words."""
-        beside = self._cased[:start].rsplit(None, 1)[-1:] + self._cased[end:].split(None, 1)[:1]
+        before, after = self._cased[max(start - 40, 0) : start], self._cased[end : end + 40]
+        beside = before.split()[-1:] + after.split()[:1]
         return " " in self._cased[start:end] or any(
             word in _PARTICLES or word[0] in "-'" or (word[0].isupper() and word.lower() not in _NOT_A_NAME)
             for word in beside
@@ -208,7 +209,7 @@ def _people(sentence: str, tagger: "Tagger") -> list[tuple[int, int, float]]:
         gap = sentence[names[-1][1] : start] if names else None
         if chance < _POSSIBLE or not (word[0].isupper() or word in _PARTICLES or gap == "-") or word == "I":
             continue
-        if gap in (" ", "-", "'") or (gap == ". " and _INITIAL.search(sentence, 0, start - 1)):
+        if gap in (" ", "-", "'") or (gap == ". " and _INITIAL.search(sentence, max(start - 3, 0), start - 1)):
             names[-1] = names[-1][0], end, max(chance, names[-1][2])
         elif word not in _PARTICLES:
             names.append((start, end, chance))

@@ -32,7 +32,7 @@ class Redactor:
         self._keep = {plain_width(value).casefold() for value in settings.keep}
 
     def find(self, texts: Sequence[str], names: bool = True) -> list[list[Finding]]:
-        """For each text, what `redact` replaces, in order and without overlaps."""
+        """For each text, what is found in it, in order and without overlaps."""
         return [[finding for finding, _ in self._changes(text, names)] for text in texts]
 
     def redact(self, texts: Sequence[str], names: bool = True) -> list[str]:

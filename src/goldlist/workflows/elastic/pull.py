@@ -154,7 +154,7 @@ async def _store(
         checks = Checks(settings, workspace.root)
         evaluator = Evaluator(settings, Bench([[recorded]], settings.disagreement), {RUBRIC: rubric}, checks)
         documents = list(session.corpus.documents.values()) if session.config.corpus.path else []
-        masker = Masker(session.redactor, [document.text for document in documents], names=False)
+        masker = Masker(session.redactor, [document.text for document in documents])
         attempts = []
         for case in (case for case in cases if case.id in recorded.rows):
             attempt = checks.attempt(case, recorded.reply(case))
