@@ -321,3 +321,8 @@ def test_hidden_folders_hold_no_logs(tmp_path):
     for name in ("chat.csv", ".ipynb_checkpoints/chat-checkpoint.csv"):
         write_rows(tmp_path / name, [{"question": "Why?"}])
     assert log_files([tmp_path]) == [tmp_path / "chat.csv"]
+
+
+def test_a_rating_that_a_spreadsheet_wrote_with_an_exponent_is_read(events):
+    rows = [{"question": "How do I pay?", "rating": rating} for rating in ("5.00E+00", "2.00E+00")]
+    assert [event.feedback for event in events(rows)] == [1, 0.25]

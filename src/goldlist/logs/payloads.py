@@ -124,7 +124,7 @@ def number(value: Any) -> float | None:
     if isinstance(value := score(value), bool):
         return float(value)
     text = (as_text(value) or "").replace(",", ".")
-    return float(text) if re.fullmatch(r"[+-]?\d+(\.\d+)?(e-?\d+)?", text) else None
+    return float(text) if re.fullmatch(r"[+-]?\d+(\.\d+)?([eE][+-]?\d+)?", text) else None
 
 
 def scores(value: Any) -> dict[str, Any]:
