@@ -33,14 +33,14 @@ def build(
 
 
 def show_build(summary: "BuildSummary") -> None:
-    from goldlist.cli.output import counts, say, say_usage, some
+    from goldlist.cli.output import counted, counts, say, say_usage
 
     if summary.dry_run:
         say(f"Would add, with {summary.model}: {counts(summary.added)}.", bold=True)
         say_usage(summary.usage, "Estimate")
         return
-    evidence = f", with evidence from {some(summary.documents, 'document')}" if summary.documents else ""
-    say(f"The pool has {some(summary.size, 'case')}{evidence}.", bold=True)
+    evidence = f", with evidence from {counted(summary.documents, 'document')}" if summary.documents else ""
+    say(f"The pool has {counted(summary.size, 'case')}{evidence}.", bold=True)
     if summary.size:
         say(f"Sources: {counts(summary.sources)}\nTypes: {counts(summary.types)}")
     if any(summary.added.values()):

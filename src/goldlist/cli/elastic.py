@@ -97,21 +97,21 @@ def _show_push(summary: "Pushed") -> None:
 
 
 def _show_scores(summary: "Scores") -> None:
-    from goldlist.cli.output import say, some, table
+    from goldlist.cli.output import counted, say, table
     from goldlist.stats.notation import percent
 
     for number, run in enumerate(summary.runs):
-        title = f"Run {run.run}: {some(run.cases, 'case')} of {run.version or 'no release'}"
+        title = f"Run {run.run}: {counted(run.cases, 'case')} of {run.version or 'no release'}"
         say("\n" * bool(number) + title, bold=True)
         rows = [[name, percent(one.mean), one.scored, one.failed] for name, one in run.metrics.items()]
         table(["Metric", "Mean", "Scored", "Failed"], rows)
 
 
 def _show_workflow(summary: "WorkflowSummary") -> None:
-    from goldlist.cli.output import say, some
+    from goldlist.cli.output import counted, say
     from goldlist.cli.run import show_run
 
-    say(f"Wrote the workflow for {some(summary.cases, 'case')} of {summary.version} to {summary.file}.")
+    say(f"Wrote the workflow for {counted(summary.cases, 'case')} of {summary.version} to {summary.file}.")
     if summary.page:
         say(f"In Kibana: {summary.page}")
     if summary.run:

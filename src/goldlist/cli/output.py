@@ -100,7 +100,7 @@ def counts(values: dict[str, int]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in values.items() if count) or "none"
 
 
-def some(count: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     """As in `1 case` and `1,200 cases`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -112,7 +112,7 @@ def say_usage(usage: "Usage", label: str = "Cost") -> None:
         price = "price unknown" if usage.usd is None else dollars(usage.usd)
         tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
         stored = f"; stored replies reused: {usage.stored:,}" if usage.stored else ""
-        say(f"{label}: {some(usage.requests, 'request')}, {tokens}, {price}{stored}")
+        say(f"{label}: {counted(usage.requests, 'request')}, {tokens}, {price}{stored}")
 
 
 def fail(message: str, code: int, as_json: bool) -> NoReturn:

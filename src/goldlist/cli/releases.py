@@ -93,9 +93,12 @@ def verify(as_json: Json = False) -> None:
 
 
 def _show_release(summary: "Released") -> None:
-    from goldlist.cli.output import counts, say, some
+    from goldlist.cli.output import counted, counts, say
 
-    say(f"Released {summary.version}: {some(summary.cases, 'case')} ({counts(summary.by_source)})", bold=True)
+    say(
+        f"Released {summary.version}: {counted(summary.cases, 'case')} ({counts(summary.by_source)})",
+        bold=True,
+    )
     say(f"{summary.added:,} added, {summary.changed:,} changed, {summary.retired:,} retired")
     say(f"Folder: {summary.folder}")
     if summary.left_out:
@@ -103,7 +106,7 @@ def _show_release(summary: "Released") -> None:
     if traffic := summary.traffic:
         unlike = round(1 - traffic.represented, 2)
         say(
-            f"Traffic: the weights of {some(traffic.cases, 'case')} add up to {traffic.queries:,} queries"
+            f"Traffic: the weights of {counted(traffic.cases, 'case')} add up to {traffic.queries:,} queries"
             + f", {unlike:.0%} of them from strata with no case" * bool(unlike)
             + f"; effective sample size {traffic.effective_size:.0f}"
         )
@@ -117,13 +120,13 @@ def _show_purge(summary: "Purged") -> None:
 
 
 def _show_log(summary: "ReleaseLog") -> None:
-    from goldlist.cli.output import say, some
+    from goldlist.cli.output import counted, say
 
     if not summary.releases:
         say("There is no release yet.")
     for entry in summary.releases:
         say(f"{entry.version}  {entry.content_hash[:8]}  {entry.created:%Y-%m-%d}  {entry.reason}", bold=True)
-        say(f"  {some(entry.cases, 'case')}, approved by {', '.join(entry.reviewers)}")
+        say(f"  {counted(entry.cases, 'case')}, approved by {', '.join(entry.reviewers)}")
         for kind, reasons in entry.why.items():
             if reasons:
                 shown = [f"{why} ({count:,})" for why, count in list(reasons.items())[:4]]

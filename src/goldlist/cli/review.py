@@ -133,13 +133,13 @@ def _show_recorded(summary: "Recorded") -> None:
 
 
 def _show_export(summary: "SheetExport") -> None:
-    from goldlist.cli.output import say, some
+    from goldlist.cli.output import counted, say
 
     if not summary.file:
         say("No case waits for review, so no sheet was written.")
         return
     disputed = f", {summary.disputed:,} of them disputed" if summary.disputed else ""
-    say(f"Wrote {some(summary.cases, 'case')} to {summary.file}{disputed}", bold=True)
+    say(f"Wrote {counted(summary.cases, 'case')} to {summary.file}{disputed}", bold=True)
     say("In the verdict column write approve or reject. To correct a case, edit its cells and approve it.")
 
 
@@ -152,10 +152,10 @@ def _show_import(summary: "SheetImport") -> None:
 
 
 def _show_push(summary: "Pushed") -> None:
-    from goldlist.cli.output import say, some
+    from goldlist.cli.output import counted, say
 
     there = f"; {summary.already_there:,} were in Argilla already" if summary.already_there else ""
-    say(f"Pushed {some(summary.pushed, 'case')}{there}", bold=True)
+    say(f"Pushed {counted(summary.pushed, 'case')}{there}", bold=True)
     for dataset in summary.datasets:
         say(f"{dataset.name} ({dataset.cases:,}): {dataset.url}")
     if summary.withdrawn:
@@ -182,10 +182,10 @@ def _show_invitation(summary: "Invitation") -> None:
 
 
 def _show_status(summary: "ReviewStatus") -> None:
-    from goldlist.cli.output import counts, say, some, table
+    from goldlist.cli.output import counted, counts, say, table
 
     states = {name: getattr(summary, name) for name in ("approved", "rejected", "disputed", "pending")}
-    say(f"{some(summary.cases, 'case')}: {counts(states)}", bold=True)
+    say(f"{counted(summary.cases, 'case')}: {counts(states)}", bold=True)
     if summary.unlabelled:
         say(f"With no answer yet: {summary.unlabelled:,}")
     if summary.reviewers:
