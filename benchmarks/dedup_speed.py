@@ -64,12 +64,13 @@ def accuracy(texts, keepers, labelled):
     )
 
 
-def measure(texts, labelled="qqp"):
-    """The timings of goldlist and of SemHash."""
+def measure(texts, labelled="qqp", rounds=3):
+    """The timings of goldlist and of SemHash. They take turns, and each one's median run counts."""
     script = Path(__file__).resolve().with_name("dedup_semhash.py")
     semhash = [peer_python("semhash"), script, static_model().resolve(), *FILES]
-    ours = run(f"goldlist, {len(texts):,} rows", DEDUP, texts, labelled)
-    theirs = run("SemHash", semhash, texts, labelled)
+    tools = {f"goldlist, {len(texts):,} rows": DEDUP, "SemHash": semhash}
+    runs = [[run(*tool, texts, labelled) for tool in tools.items()] for _ in range(rounds)]
+    ours, theirs = (sorted(own, key=lambda one: one.wall_s)[rounds // 2] for own in zip(*runs, strict=True))
     print(f"{theirs.wall_s / ours.wall_s:.2f}× as fast; {theirs.cpu_s / ours.cpu_s:.1f}× in CPU time\n")
     return ours, theirs
 
@@ -79,8 +80,8 @@ def main():
     measure(texts)
     if "--all" in sys.argv:
         for size in (1000, 10_000, 35_000):
-            measure(texts[:size], None)
-        measure(chinese(), "lcqmc")
+            measure(texts[:size], None, rounds=1)
+        measure(chinese(), "lcqmc", rounds=1)
         run("goldlist, 1,000,000 rows", DEDUP, spliced([text.split() for text in texts], 1_000_000, " "))
 
 

@@ -153,7 +153,7 @@ def test_the_model_s_share_falls_without_a_cliff():
     shares = [model_share(size, 35_000) for size in range(30_000, 200_000, 1000)]
     assert shares[0] == 1
     assert all(0.9 * before < after <= before for before, after in pairwise(shares))
-    assert model_share(10**7, 35_000) == shares[-1] == 0.095
+    assert model_share(10**7, 35_000) == shares[-1] == 0.09
 
 
 def test_a_pair_of_texts_that_were_read_costs_nothing():

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 
-_LEAST_SHARE = 0.095
+_LEAST_SHARE = 0.09
 
 
 def model_share(questions: int, thorough_up_to: int) -> float:

@@ -5,7 +5,7 @@ dealt into cells by those words, and their sketches are compared only inside a c
 """
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ _KEYS = 4
 """Under how many of its words a text is filed."""
 _NEIGHBOURS = 5
 _LARGEST_CELL = 4096
+_STACKED_ROWS = 1024
 _LEAST_FOR_MODEL = 0.82
 
 Ints = NDArray[np.int64]
@@ -78,11 +79,10 @@ def model_neighbours(
 def _nearest(
     cells: Iterable[Ints], sketches: Vectors, reach: Reach, first: int, before: int | None
 ) -> list[tuple[int, int]]:
+    wanted = (rows for cell in cells if cell[-1] >= first for rows in _bounded(cell, sketches))
     found = [
-        close_pairs(rows, sketches[rows], reach.least, first, len(sketches) if before is None else before)
-        for cell in cells
-        if cell[-1] >= first
-        for rows in _bounded(cell, sketches)
+        _close_pairs(rows, sketches[rows], reach.least, first, len(sketches) if before is None else before)
+        for rows in _stacked(wanted)
     ]
     if not found:
         return []
@@ -94,20 +94,27 @@ def _nearest(
     return list(zip(later[order].tolist(), earlier[order].tolist(), strict=True))
 
 
-def close_pairs(
-    rows: Ints, sketches: Vectors, least: float, first: int, before: int
+def _stacked(cells: Iterable[Ints]) -> Iterator[Ints]:
+    """Most cells are tiny, so those of one size are compared together."""
+    for size, alike in groupby(sorted(cells, key=len), key=len):
+        stack, step = np.array(list(alike)), max(1, _STACKED_ROWS // size)
+        yield from (stack[start : start + step] for start in range(0, len(stack), step))
+
+
+def _close_pairs(
+    cells: Ints, sketches: Vectors, least: float, first: int, before: int
 ) -> tuple[Ints, Ints, Vectors]:
-    """The later row, the earlier row and the similarity of each close pair in a cell, whose `rows` ascend."""
-    similarity = sketches @ sketches.T
+    """The later row, the earlier row and the similarity of each close pair. A cell's rows ascend."""
+    size = cells.shape[1]
+    similarity = sketches @ sketches.mT
     close = similarity >= least
-    if np.count_nonzero(close) > 8 * _NEIGHBOURS * len(rows):
-        similarity = np.tril(similarity, -1) * (rows < before)
-        nearest = np.argpartition(similarity, -_NEIGHBOURS)[:, :-_NEIGHBOURS]
-        np.put_along_axis(close, nearest, False, axis=1)
-    i, j = np.divmod(np.flatnonzero(close), len(rows))
-    later, earlier = rows[i], rows[j]
+    for n in np.flatnonzero([np.count_nonzero(own) > 8 * _NEIGHBOURS * size for own in close]):
+        earlier_ones = np.tril(similarity[n], -1) * (cells[n] < before)
+        np.put_along_axis(close[n], np.argpartition(earlier_ones, -_NEIGHBOURS)[:, :-_NEIGHBOURS], False, 1)
+    cell, i, j = np.unravel_index(np.flatnonzero(close), close.shape)
+    later, earlier = cells[cell, i], cells[cell, j]
     wanted = (i > j) & (later >= first) & (earlier < before)
-    return later[wanted], earlier[wanted], similarity[i, j][wanted]
+    return later[wanted], earlier[wanted], similarity[cell, i, j][wanted]
 
 
 def _cells(vocabulary: list[str], words: Ints, starts: Ints, groups: Ints) -> Iterator[Ints]:

@@ -51,6 +51,7 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 _LOOKALIKE = re.compile(
     r"\b(?:(?<=[a-z] )(?:A|S|US|IT|WHO|May)(?![\w.'’]\w|\w)|[A-Za-z](?:\.[A-Za-z])+\b\.?)", re.ASCII
 )
+_HINTS_AT_LOOKALIKE = re.compile(r" [AS]\b| US| IT| WHO| May|\.[A-Za-z]", re.ASCII)
 _COURTESY = re.compile(
     r"^(?:hi|hello|hey)\b[,!. ]+|,[ ]?please(?=[?.!]*$)|(?<=[?.!]) thanks[.!]*$", re.IGNORECASE
 )
@@ -71,7 +72,7 @@ def without_courtesies(text: str) -> str:
 @lru_cache(maxsize=1 << 17)
 def split(text: str) -> list[str]:
     """The words, numbers and signs of a question, each in its usual spelling. Fillers are left out."""
-    folded = fold(_LOOKALIKE.sub(_protect, text) if not text.islower() or "." in text else text)
+    folded = fold(_protected(text))
     if "'" in folded or "’" in folded or "nt" in folded or "cannot" in folded:
         folded = _CONTRACTION.sub(_expand, folded)
     if not folded.isascii() or " or not" in folded:
@@ -83,6 +84,10 @@ def split(text: str) -> list[str]:
         tokens = _TOKEN.findall(_ORDINAL.sub("", folded))
     words = [word for word in map(_usual, tokens) if word not in known.FILLERS]
     return " ".join(words).strip(", ").split() if "," in folded else words
+
+
+def _protected(text: str) -> str:
+    return _LOOKALIKE.sub(_protect, text) if _HINTS_AT_LOOKALIKE.search(text) else text
 
 
 def _protect(match: re.Match[str]) -> str:
@@ -163,7 +168,7 @@ def _names(text: str, words: list[str]) -> list[str]:
         return [word for word in words if word.isascii() and word.isalpha()]
     if not _HINTS_AT_NAME.search(text):  # half of all questions
         return []
-    found = _NAME.findall(_LOOKALIKE.sub(_protect, text))
+    found = _NAME.findall(_protected(text))
     if len(found) >= 4 and len(found) >= 0.7 * len(words):  # a title, or shouting
         return []
     return [_usual(name.casefold()) for name in found]
