@@ -77,7 +77,7 @@ async def build(
     shortfall = max(size - held.total(), 0)
     notes = [*builder.notes, *([stopped] if stopped else builder.mix_notes(held))]
     if unlabelled := sum(not case.labelled for case in cases):
-        notes.append(f"Cases with no answer yet: {unlabelled}. A release leaves them out.")
+        notes.append(f"Cases with no answer yet: {unlabelled}. Give them one in review, to release them.")
     again = spending("build", "--size", size, max_usd=max_usd, batch=batch)
     return BuildSummary(
         status="incomplete" if (shortfall or stopped) and not dry_run else "done",
@@ -152,16 +152,16 @@ class _Builder:
             return [f"The pool has {held.total()} cases already. To add more, give a larger --size."]
         causes = {source: f"{_SETTINGS[source]} gave no more" for source in self._short}
         causes |= {source: f"{_SETTINGS[source]} is not set" for source in self._missing}
-        has, short = ("would have", "would be") if self._dry_run else ("has", "is")
         if held.total() < self._size:
-            return [f"The pool {short} {self._size - held.total()} short: {'; '.join(causes.values())}."]
+            tense = "would be" if self._dry_run else "is"
+            return [f"The pool {tense} {self._size - held.total()} short: {'; '.join(causes.values())}."]
         due = apportion(self._size - held["reflow"], self._shares)
-        return [
-            f"The pool {has} {held[source]} of the {due[source]} {source} cases that the mix asks for, "
-            f"since {cause}; the other sources fill in."
+        under = [
+            f"{source} has {held[source]} of its {due[source]}, since {cause}"
             for source, cause in causes.items()
             if held[source] < due[source]
         ]
+        return [f"Other sources fill in for the mix: {'; '.join(under)}."] if under else []
 
     def _wanted(self) -> dict[Source, int]:
         return still_wanted(self._size, self._shares, self.held, [*self._missing, *self._short])
@@ -189,7 +189,7 @@ class _Builder:
         from goldlist.workflows.sample import sample_cases, save_sample
 
         files = log_files(self._session.config.logs.files, self._workspace.root)
-        sampled = await sample_cases(self._session, files, count, self._index)
+        sampled = sample_cases(self._session, files, count, self._index)
         self._note(sampled.rejections, sampled.notes)
         cases = sampled.cases if self._dry_run else save_sample(self._workspace, sampled, sampled.cases)
         await self._label(cases)

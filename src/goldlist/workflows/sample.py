@@ -121,7 +121,7 @@ async def sample(
     )
 
 
-async def sample_cases(session: Session, files: Sequence[LogSource], size: int, index: CaseIndex) -> Sampled:
+def sample_cases(session: Session, files: Sequence[LogSource], size: int, index: CaseIndex) -> Sampled:
     """`size` redacted, unlabelled cases that neither the pool nor `index` holds. Nothing is written."""
     pool = read_pool(session.workspace)
     traffic = _read(session, list(files), session.config.logs, size, pool)
