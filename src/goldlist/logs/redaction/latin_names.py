@@ -209,7 +209,9 @@ def _people(sentence: str, tagger: "Tagger") -> list[tuple[int, int, float]]:
         gap = sentence[names[-1][1] : start] if names else None
         if chance < _POSSIBLE or not (word[0].isupper() or word in _PARTICLES or gap == "-") or word == "I":
             continue
-        if gap in (" ", "-", "'") or (gap == ". " and _INITIAL.search(sentence, max(start - 3, 0), start - 1)):
+        if gap in (" ", "-", "'") or (
+            gap == ". " and _INITIAL.search(sentence, max(start - 3, 0), start - 1)
+        ):
             names[-1] = names[-1][0], end, max(chance, names[-1][2])
         elif word not in _PARTICLES:
             names.append((start, end, chance))
