@@ -24,7 +24,7 @@ PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("anno
 ELSEWHERE = re.compile(
     r"review( --id \S+)?$|invite|push|pull|serve|http://|Merge both|--since|--batch|hotpot"
 )
-STATUSES = {"--check": {1}, "dedup": {0, 1}, "fill": {0, 3}}
+STATUSES = {"coverage --check": {1}, "dedup": {0, 1}, "fill": {0, 3}}
 
 
 def blocks(page, language):
@@ -38,6 +38,21 @@ def commands(page):
         for part in line.split(" && "):
             if part.startswith(("goldlist ", "cd ")):
                 yield shlex.split(part.partition(" > ")[0], comments=True)
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(encoding="utf-8"), flags=re.MULTILINE | re.DOTALL)
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def links(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", re.sub(r"`[^`\n]*`", "", prose(page)))
+    return [((page.parent / file).resolve() if file else page, anchor) for file, anchor in targets]
 
 
 def test_generated_files_are_current():
@@ -56,9 +71,16 @@ def test_commands_settings_and_links_exist(page):
     for block in blocks(page, "toml"):
         if "prompts/" not in block.splitlines()[0]:
             Config.model_validate(tomllib.loads(block))
-    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
-    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
-        assert (page.parent / target).exists(), target
+    for file, anchor in links(page):
+        assert file.exists(), file
+        assert not anchor or anchor in anchors(file), (file, anchor)
+
+
+@pytest.mark.parametrize(
+    ("index", "folder"), [("README.md", "docs"), ("docs/benchmarks.md", "docs/benchmarks")]
+)
+def test_every_page_is_listed(index, folder):
+    assert set((ROOT / folder).glob("*.md")) <= {file for file, _ in links(ROOT / index)}
 
 
 @pytest.fixture
@@ -78,7 +100,8 @@ def follow(tmp_path, monkeypatch, llm_server):
                 case = next(case for case in read_pool(Workspace.find()) if not case.retired)
                 words = [case.id if word.startswith("q-") else word for word in words]
             result = CliRunner().invoke(app, [word.replace("RUN", "latest") for word in words[1:]])
-            allowed = next((codes for word, codes in STATUSES.items() if word in words), {0})
+            typed = " ".join(words[1:])
+            allowed = next((codes for start, codes in STATUSES.items() if typed.startswith(start)), {0})
             assert result.exit_code in allowed, (words, result.output, result.exception)
             if words[2:3] == ["export"]:
                 marks = {"verdict": "approve"} if words[1] == "review" else {"correct": "yes"}
@@ -108,11 +131,10 @@ def test_the_manual_from_first_page_to_last(follow, cli, tmp_path):
         write_rows(Path(name), replies)
 
     follow("docs/review.md")
-    cli("release", "-m", "First")
     approve_more("second.csv")
     for page in ("releases", "judging", "ci", "report", "retrieval", "deduplication"):
         follow(f"docs/{page}.md")
     approve_more("third.csv")
-    for page in ("production", "coverage", "logs"):
+    for page in ("reflow", "coverage", "stale", "logs", "import-export", "troubleshooting"):
         follow(f"docs/{page}.md")
     assert len(cli("log", "--json")["releases"]) == 3

@@ -95,7 +95,7 @@ def test_key_terms_stay_when_the_model_fails(make_workspace, cli, llm_server):
     llm_server.fault = lambda call: "refusal"
     audit = cli("coverage", "--name-topics", "--json")
     assert "gift card" in audit["traffic"]["topics"][0]["name"]
-    assert any("keep their key terms" in note for note in audit["notes"])
+    assert any("Key terms stand in" in note for note in audit["notes"])
 
 
 def test_the_reader_confirms_what_the_documents_lack(make_workspace, cli):

@@ -68,7 +68,7 @@ def test_a_log_is_read_whole_and_oldest_first(opensearch, make_workspace):
 
     read = list(read_events(log, settings))
 
-    assert sorted(event.id for event in read) == sorted(events)
+    assert sorted(event.question for event in read) == sorted(row["question"] for row in events.values())
     assert [event.time for event in read] == sorted(event.time for event in read)
     day = start.date() + timedelta(10)
     near = list(read_events(log, settings.model_copy(update={"since": day, "until": day})))

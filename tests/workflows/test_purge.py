@@ -102,7 +102,7 @@ def test_a_purged_case_cannot_be_added_again_and_other_gaps_are_still_edits(work
     assert add_cases(workspace, [case(9, question=QUESTION)]) == []
     path = workspace.releases / "v1" / "cases.jsonl"
     path.write_text(path.read_text().split("\n", 1)[1])
-    assert "missing, such as c0" in cli("verify", status=1)
+    assert "lacks 1 of its cases, such as c0" in cli("verify", status=1)
 
 
 def test_copies_that_are_the_users_own_are_named(workspace, cli):

@@ -33,7 +33,8 @@ def build(
 
 
 def show_build(summary: "BuildSummary") -> None:
-    from goldlist.cli.output import counted, counts, say, say_usage
+    from goldlist.cli.output import say, say_usage
+    from goldlist.text.counts import counted, counts
 
     if summary.dry_run:
         say(f"Would add, with {summary.model}: {counts(summary.added)}.", bold=True)

@@ -80,17 +80,18 @@ def _execute(workflow: Callable[..., "CalibrationSummary"], as_json: bool, **opt
 def _show(summary: "CalibrationSummary") -> None:
     from goldlist.cli.output import say, table
     from goldlist.stats.notation import percent, shift, with_span
+    from goldlist.text.counts import counted
 
     say(f"Run {summary.run}, judged by {summary.judge}", bold=True)
     if summary.where:
         say(
-            f"{summary.drawn:,} replies to grade: {summary.where}"
+            f"{counted(summary.drawn, 'reply', 'replies')} to grade: {summary.where}"
             if summary.drawn
             else f"To grade: {summary.where}"
         )
     for metric, found in summary.metrics.items():
         kappa = "undefined" if found.kappa is None else f"{found.kappa:.2f}"
-        say(f"\n{metric}: κ {kappa} on {found.graded:,} graded replies", bold=True)
+        say(f"\n{metric}: κ {kappa} on {counted(found.graded, 'graded reply', 'graded replies')}", bold=True)
         cells = found.confusion
         table(
             ["", "People pass", "People fail"],

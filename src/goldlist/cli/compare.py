@@ -64,13 +64,14 @@ def promote(
 def _show(summary: "CompareSummary") -> None:
     from goldlist.cli.output import say, table
     from goldlist.report import gate
+    from goldlist.text.counts import counted
 
     table(gate.METRIC_HEADER, gate.metric_rows(summary))
     if summary.flips:
         say(f"\n{gate.flips_title(summary)}")
         table(gate.FLIP_HEADER, gate.flip_rows(summary, 10))
     colour = {"pass": "green", "regression": "red", "inconclusive": "yellow"}[summary.verdict]
-    runs = f"{summary.candidate} against {summary.baseline}, on {summary.paired} cases"
+    runs = f"{summary.candidate} against {summary.baseline}, on {counted(summary.paired, 'case')}"
     say(f"\n{gate.HEADLINES[summary.verdict]}: {runs}.", colour, bold=True)
     for line in gate.findings(summary):
         say(line)

@@ -81,9 +81,10 @@ def fill(
 def _show_audit(audit: "Audit", everything: bool) -> None:
     from collections import Counter
 
-    from goldlist.cli.output import counts, say, say_usage, table
+    from goldlist.cli.output import say, say_usage, table
+    from goldlist.text.counts import counted, counts
 
-    say(f"Coverage of {audit.version or 'the pool (a draft)'}: {audit.cases:,} cases", bold=True)
+    say(f"Coverage of {audit.version or 'the pool (a draft)'}: {counted(audit.cases, 'case')}", bold=True)
     table(
         ["Dimension", "Category", "Cases", "Minimum", "Missing", "Margin, points"],
         [
@@ -123,12 +124,13 @@ def _show_audit(audit: "Audit", everything: bool) -> None:
 
 def _show_documents(audit: "Audit", everything: bool) -> None:
     from goldlist.cli.output import say, table
+    from goldlist.text.counts import counted
 
     sections = sum(document.sections for document in audit.documents)
     untested = sum(len(document.untested_sections) for document in audit.documents)
     say(
-        f"\nNo case tests {len(audit.untested_documents):,} of {len(audit.documents):,} documents "
-        f"and {untested:,} of {sections:,} sections.",
+        f"\nNo case tests {len(audit.untested_documents):,} of {counted(len(audit.documents), 'document')} "
+        f"and {untested:,} of {counted(sections, 'section')}.",
         bold=True,
     )
     wanting = [document for document in audit.documents if document.untested_sections]
@@ -158,10 +160,11 @@ def _middle(sections: list[str]) -> str:
 def _show_traffic(traffic: "Traffic", everything: bool) -> None:
     from goldlist.cli.output import say, table
     from goldlist.stats.notation import percent
+    from goldlist.text.counts import counted
 
     say(
-        f"\n{percent(traffic.far_share)} of the log's {traffic.questions:,} queries have no case near them. "
-        "Its topics, the largest gap first:",
+        f"\nNo case is near {percent(traffic.far_share)} of the log's "
+        f"{counted(traffic.questions, 'query', 'queries')}. Its topics, the largest gap first:",
         bold=True,
     )
     topics = traffic.topics[: None if everything else _TOPICS_SHOWN]
@@ -205,13 +208,14 @@ def _say_rest(count: int) -> None:
 def _show_fill(summary: "FillSummary") -> None:
     from collections import Counter
 
-    from goldlist.cli.output import counts, say, say_usage, table
+    from goldlist.cli.output import say, say_usage, table
+    from goldlist.text.counts import counted, counts
 
     if not summary.gaps:
         say("No gaps to fill.")
         return
     say(f"Gaps: {counts(Counter(gap.dimension for gap in summary.gaps))}.")
-    added = f"{summary.sampled:,} questions from the log and {summary.written:,} from the documents"
+    added = f"{counted(summary.sampled, 'question')} from the log and {summary.written:,} from the documents"
     say(f"Would add up to {added}." if summary.dry_run else f"Added {added}, for review.", bold=True)
     if summary.remaining and not summary.dry_run:
         say("Still open:")

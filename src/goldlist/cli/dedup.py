@@ -60,11 +60,12 @@ def dedup(
 
 def _show(summary: "DedupSummary") -> None:
     from goldlist.cli.output import say
+    from goldlist.text.counts import counted
 
     if summary.against:
-        say(f"Also in {summary.against}: {summary.removed:,} of {summary.rows:,} rows.", bold=True)
+        say(f"Also in {summary.against}: {summary.removed:,} of {counted(summary.rows, 'row')}.", bold=True)
     else:
-        say(f"Duplicates: {summary.removed:,} of {summary.rows:,} rows.", bold=True)
+        say(f"Duplicates: {summary.removed:,} of {counted(summary.rows, 'row')}.", bold=True)
     if summary.examples:
         say("The least alike:")
         _show_pairs(summary.examples)

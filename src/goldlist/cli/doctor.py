@@ -30,7 +30,8 @@ def doctor(
 
 
 def _show(summary: "Diagnosis") -> None:
-    from goldlist.cli.output import counts, say, say_usage
+    from goldlist.cli.output import say, say_usage
+    from goldlist.text.counts import counts
 
     for finding, following in zip(summary.findings, [*summary.findings[1:], None], strict=True):
         detail = finding.detail.replace("\n", f"\n{_MARGIN}")

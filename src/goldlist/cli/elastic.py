@@ -97,8 +97,9 @@ def _show_push(summary: "Pushed") -> None:
 
 
 def _show_scores(summary: "Scores") -> None:
-    from goldlist.cli.output import counted, say, table
+    from goldlist.cli.output import say, table
     from goldlist.stats.notation import percent
+    from goldlist.text.counts import counted
 
     for number, run in enumerate(summary.runs):
         title = f"Run {run.run}: {counted(run.cases, 'case')} of {run.version or 'no release'}"
@@ -108,8 +109,9 @@ def _show_scores(summary: "Scores") -> None:
 
 
 def _show_workflow(summary: "WorkflowSummary") -> None:
-    from goldlist.cli.output import counted, say
+    from goldlist.cli.output import say
     from goldlist.cli.run import show_run
+    from goldlist.text.counts import counted
 
     say(f"Wrote the workflow for {counted(summary.cases, 'case')} of {summary.version} to {summary.file}.")
     if summary.page:

@@ -23,16 +23,17 @@ def import_(
 
     Reads tables, YAML, and ragas, DeepEval, HotpotQA, SQuAD and BEIR sets.
     """
-    from goldlist.cli.output import counts, execute, say
+    from goldlist.cli.output import execute, say
     from goldlist.tables.columns import parse_mapping
+    from goldlist.text.counts import counted, counts
     from goldlist.workflows.importing import ImportSummary, import_cases
     from goldlist.workspace import Workspace
 
     def show(summary: ImportSummary) -> None:
         fates = summary.model_dump(include={"added", "updated", "unchanged", "duplicates"})
-        say(f"Read {summary.read:,} cases: {counts(fates)}.")
+        say(f"Read {counted(summary.read, 'case')}: {counts(fates)}.")
         if approved_by:
-            say(f"{summary.approved:,} are approved by {approved_by}.")
+            say(f"{counted(summary.approved, 'is', 'are')} approved by {approved_by}.")
 
     execute(
         lambda: import_cases(
@@ -59,6 +60,7 @@ def export(
 ) -> None:
     """Write a release in another tool's format."""
     from goldlist.cli.output import execute, say
+    from goldlist.text.counts import counted
     from goldlist.workflows import export as workflow
     from goldlist.workspace import Workspace
 
@@ -73,6 +75,8 @@ def export(
             index=index,
             text_field=text_field,
         ),
-        lambda summary: say(f"Wrote {summary.cases:,} cases of {summary.version or 'the draft'} to {out}."),
+        lambda summary: say(
+            f"Wrote {counted(summary.cases, 'case')} of {summary.version or 'the draft'} to {out}."
+        ),
         as_json,
     )

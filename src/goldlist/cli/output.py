@@ -95,18 +95,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     Console(width=None if sys.stdout.isatty() else 140).print(grid)
 
 
-def counts(values: dict[str, int]) -> str:
-    """As in `18 log, 9 synthetic`."""
-    return ", ".join(f"{count:,} {name}" for name, count in values.items() if count) or "none"
-
-
-def counted(count: int, noun: str) -> str:
-    """As in `1 case` and `1,200 cases`."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def say_usage(usage: "Usage", label: str = "Cost") -> None:
     from goldlist.stats.notation import dollars
+    from goldlist.text.counts import counted
 
     if usage.requests or usage.stored:
         price = "price unknown" if usage.usd is None else dollars(usage.usd)

@@ -40,9 +40,10 @@ def reflow(
 
 
 def _show(summary: "ReflowSummary") -> None:
-    from goldlist.cli.output import counts, say, say_usage, table
+    from goldlist.cli.output import say, say_usage, table
+    from goldlist.text.counts import counted, counts
 
-    say(f"{summary.failures:,} questions failed in {summary.events:,} events.", bold=True)
+    say(f"{counted(summary.failures, 'question')} failed in {counted(summary.events, 'event')}.", bold=True)
     if summary.cases:
         say(f"Causes: {counts(summary.causes).replace('_', ' ')}\n")
         shown = summary.cases[:_SHOWN]

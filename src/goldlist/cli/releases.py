@@ -93,7 +93,8 @@ def verify(as_json: Json = False) -> None:
 
 
 def _show_release(summary: "Released") -> None:
-    from goldlist.cli.output import counted, counts, say
+    from goldlist.cli.output import say
+    from goldlist.text.counts import counted, counts
 
     say(
         f"Released {summary.version}: {counted(summary.cases, 'case')} ({counts(summary.by_source)})",
@@ -106,21 +107,24 @@ def _show_release(summary: "Released") -> None:
     if traffic := summary.traffic:
         unlike = round(1 - traffic.represented, 2)
         say(
-            f"Traffic: the weights of {counted(traffic.cases, 'case')} add up to {traffic.queries:,} queries"
+            f"Traffic: the weights of {counted(traffic.cases, 'case')} add up to "
+            f"{counted(traffic.queries, 'query', 'queries')}"
             + f", {unlike:.0%} of them from strata with no case" * bool(unlike)
             + f"; effective sample size {traffic.effective_size:.0f}"
         )
 
 
 def _show_purge(summary: "Purged") -> None:
-    from goldlist.cli.output import counts, say
+    from goldlist.cli.output import say
+    from goldlist.text.counts import counts
 
     say(f"Purged {', '.join(summary.purged)}.", bold=True)
     say(f"Erased: {counts({place.replace('_', ' '): count for place, count in summary.erased.items()})}")
 
 
 def _show_log(summary: "ReleaseLog") -> None:
-    from goldlist.cli.output import counted, say
+    from goldlist.cli.output import say
+    from goldlist.text.counts import counted
 
     if not summary.releases:
         say("There is no release yet.")

@@ -123,8 +123,9 @@ def invite(
 
 def _show_recorded(summary: "Recorded") -> None:
     from goldlist.cli.output import say
+    from goldlist.text.counts import counted
 
-    repeated = f"; {summary.repeated:,} were recorded before" if summary.repeated else ""
+    repeated = f"; {counted(summary.repeated, 'was', 'were')} recorded before" if summary.repeated else ""
     say(
         f"Recorded {summary.approved:,} approved, {summary.corrected:,} corrected, "
         f"{summary.rejected:,} rejected{repeated}",
@@ -133,7 +134,8 @@ def _show_recorded(summary: "Recorded") -> None:
 
 
 def _show_export(summary: "SheetExport") -> None:
-    from goldlist.cli.output import counted, say
+    from goldlist.cli.output import say
+    from goldlist.text.counts import counted
 
     if not summary.file:
         say("No case waits for review, so no sheet was written.")
@@ -152,22 +154,28 @@ def _show_import(summary: "SheetImport") -> None:
 
 
 def _show_push(summary: "Pushed") -> None:
-    from goldlist.cli.output import counted, say
+    from goldlist.cli.output import say
+    from goldlist.text.counts import counted
 
-    there = f"; {summary.already_there:,} were in Argilla already" if summary.already_there else ""
+    there = (
+        f"; {counted(summary.already_there, 'was', 'were')} in Argilla already"
+        if summary.already_there
+        else ""
+    )
     say(f"Pushed {counted(summary.pushed, 'case')}{there}", bold=True)
     for dataset in summary.datasets:
         say(f"{dataset.name} ({dataset.cases:,}): {dataset.url}")
     if summary.withdrawn:
-        say(f"Withdrew {summary.withdrawn:,} unanswered records whose cases have changed or been decided")
+        say(f"Withdrew {counted(summary.withdrawn, 'unanswered record')}: the case changed or was decided")
 
 
 def _show_pull(summary: "Pulled") -> None:
     from goldlist.cli.output import say
+    from goldlist.text.counts import counted
 
     _show_recorded(summary)
     if summary.drafts or summary.discarded:
-        say(f"Not counted: {summary.drafts:,} drafts, {summary.discarded:,} discards")
+        say(f"Not counted: {counted(summary.drafts, 'draft')}, {counted(summary.discarded, 'discard')}")
 
 
 def _show_invitation(summary: "Invitation") -> None:
@@ -182,7 +190,8 @@ def _show_invitation(summary: "Invitation") -> None:
 
 
 def _show_status(summary: "ReviewStatus") -> None:
-    from goldlist.cli.output import counted, counts, say, table
+    from goldlist.cli.output import say, table
+    from goldlist.text.counts import counted, counts
 
     states = {name: getattr(summary, name) for name in ("approved", "rejected", "disputed", "pending")}
     say(f"{counted(summary.cases, 'case')}: {counts(states)}", bold=True)

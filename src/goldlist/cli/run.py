@@ -143,11 +143,12 @@ def pairwise(
 
 
 def show_run(summary: "RunSummary") -> None:
-    from goldlist.cli.output import counts, say, say_usage
+    from goldlist.cli.output import say, say_usage
+    from goldlist.text.counts import counted, counts
 
     source = " of the DRAFT" if summary.draft else f" of {summary.version}" if summary.version else ""
     title = f"Run {summary.id}" if summary.id else "Dry run"
-    say(f"{title}: {summary.cases:,} cases{source}", bold=True)
+    say(f"{title}: {counted(summary.cases, 'case')}{source}", bold=True)
     say(f"System: {summary.target}\nJudge: {summary.judge}")
     if not summary.id:
         say_usage(summary.usage, "Estimate")
@@ -176,9 +177,11 @@ def show_run(summary: "RunSummary") -> None:
 def _show_pairwise(summary: "PairwiseSummary") -> None:
     from goldlist.cli.output import say, say_usage, table
     from goldlist.stats.notation import with_span
+    from goldlist.text.counts import counted
 
     say(
-        f"{summary.first} against {summary.second}: {summary.cases:,} cases, judged by {summary.judge}",
+        f"{summary.first} against {summary.second}: {counted(summary.cases, 'case')}, "
+        f"judged by {summary.judge}",
         bold=True,
     )
     if share := summary.second_preferred:

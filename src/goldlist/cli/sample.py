@@ -53,19 +53,24 @@ def sample(
 
 
 def _show(summary: "SampleSummary") -> None:
-    from goldlist.cli.output import counts, say, say_usage
+    from goldlist.cli.output import say, say_usage
+    from goldlist.text.counts import counted, counts
 
-    say(f"Read {summary.queries:,} queries, {summary.distinct:,} distinct. Window: {summary.window}")
+    say(
+        f"Read {counted(summary.queries, 'query', 'queries')}, {summary.distinct:,} distinct. "
+        f"Window: {summary.window}"
+    )
     if summary.dropped:
         say(f"Dropped: {counts(summary.dropped).replace('_', ' ')}")
-    others = {"drawn from this window before": summary.present, "duplicates merged": summary.duplicates}
+    others = {"drawn from this window before": summary.present, "merged with a duplicate": summary.duplicates}
     aside = f" ({counts(others)})" if any(others.values()) else ""
-    say(f"Added {summary.added:,} cases{aside}.", "green", bold=True)
+    say(f"Added {counted(summary.added, 'case')}{aside}.", "green", bold=True)
     if traffic := summary.traffic:
         say(
-            f"The pool's {traffic.cases:,} weighted cases represent {traffic.represented:.0%} of "
-            f"{traffic.queries:,} queries; effective sample size {traffic.effective_size:,.0f}."
+            f"The weights of the pool's {counted(traffic.cases, 'case')} represent "
+            f"{traffic.represented:.0%} of {counted(traffic.queries, 'query', 'queries')}; "
+            f"effective sample size {traffic.effective_size:,.0f}."
         )
     if summary.unlabelled:
-        say(f"{summary.unlabelled:,} logged questions have no answer yet.")
+        say(f"{counted(summary.unlabelled, 'logged question has', 'logged questions have')} no answer yet.")
     say_usage(summary.usage)

@@ -63,7 +63,8 @@ def _show_documents(summary: "DocumentsSummary") -> None:
 
 
 def _show_stale(summary: "StaleSummary") -> None:
-    from goldlist.cli.output import counts, say
+    from goldlist.cli.output import say
+    from goldlist.text.counts import counts
 
     findings = [case for case in summary.cases if case.status in ("changed", "gone") or case.may_be_answered]
     for case in findings[:_SHOWN]:

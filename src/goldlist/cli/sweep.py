@@ -64,9 +64,13 @@ def _show(summary: "SweepSummary") -> None:
     from collections import Counter
 
     from goldlist.cli.output import say, table
+    from goldlist.text.counts import counted
 
     source = "the unreviewed draft" if summary.draft else summary.version
-    say(f"{len(summary.candidates):,} settings on {summary.cases:,} cases of {source}", bold=True)
+    say(
+        f"{counted(len(summary.candidates), 'setting')} on {counted(summary.cases, 'case')} of {source}",
+        bold=True,
+    )
     shown, seen = [], Counter[int]()
     for rank, candidate in enumerate(summary.candidates, start=1):
         seen[candidate.settings.top_k] += 1

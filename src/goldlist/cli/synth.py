@@ -34,7 +34,8 @@ def synth(
 
 
 def _show(summary: "SynthSummary") -> None:
-    from goldlist.cli.output import counts, say, say_usage
+    from goldlist.cli.output import say, say_usage
+    from goldlist.text.counts import counted, counts
 
     if summary.dry_run:
         say(f"{summary.model} would write: {counts(summary.types)}.", bold=True)
@@ -42,7 +43,8 @@ def _show(summary: "SynthSummary") -> None:
         return
     short = f", {summary.shortfall:,} short" if summary.shortfall else ""
     say(
-        f"Added {summary.added:,} cases from {summary.documents:,} documents{short}. Writer: {summary.model}",
+        f"Added {counted(summary.added, 'case')} from {counted(summary.documents, 'document')}{short}. "
+        f"Writer: {summary.model}",
         "yellow" if short else "green",
         bold=True,
     )

@@ -10,6 +10,7 @@ from goldlist.judging.metrics import METRICS
 from goldlist.judging.protocols import Item, PassageUse, Verdicts
 from goldlist.judging.tools import tool_score
 from goldlist.records.run import Claim
+from goldlist.text.counts import counted
 
 Score = tuple[str, float, str]
 """A metric, its value and the reason."""
@@ -79,7 +80,7 @@ def _answer(item: Item, verdicts: Verdicts) -> Iterator[Score]:
     if claims := verdicts.claims:
         supported = sum(claim.verdict == "supported" for claim in claims)
         contradicted = sum(claim.verdict == "contradicted" for claim in claims)
-        reason = f"{supported} of {len(claims)} claims supported, {contradicted} contradicted."
+        reason = f"{supported} of {counted(len(claims), 'claim')} supported, {contradicted} contradicted."
         share = supported / len(claims)
         if len(chances := [claim.support for claim in claims if claim.support is not None]) == len(claims):
             share = (1 - _FOR_CERTAINTY) * share + _FOR_CERTAINTY * math.prod(chances)

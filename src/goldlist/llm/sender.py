@@ -16,6 +16,7 @@ from goldlist.llm.store import ReplyStore
 from goldlist.llm.throttle import Throttle
 from goldlist.llm.wire import Call, Completion, Provider, Server
 from goldlist.records.base import Usage
+from goldlist.text.counts import counted
 
 if TYPE_CHECKING:
     from goldlist.llm.anthropic_api import AnthropicApi
@@ -92,7 +93,7 @@ class Sender:
                         f"{self._name} asks for a wait of {busy.wait_s:.0f} s ({busy})."
                     ) from None
                 if tries >= min(self._settings.attempts, _MOST_TRIES.get(busy.kind, tries + 1)):
-                    raise ReplyError("unavailable", f"{busy} ({tries} tries)") from None
+                    raise ReplyError("unavailable", f"{busy} ({counted(tries, 'try', 'tries')})") from None
                 if busy.kind == "throttled":
                     self._throttle.slow_down()
                 backoff = min(_FIRST_WAIT_S * 2 ** (tries - 1), _LONGEST_BACKOFF_S)

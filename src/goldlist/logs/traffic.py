@@ -20,6 +20,7 @@ from goldlist.records.base import digest
 from goldlist.records.case import Turn
 from goldlist.tables import BadRow
 from goldlist.text import sentences
+from goldlist.text.counts import counts
 
 _REPLY_CHARACTERS = 600
 
@@ -144,5 +145,5 @@ def _check(tally: Tally) -> None:
             f"{files}: no row has a time that can be read, so dates cannot be chosen. "
             "Set logs.columns.time or logs.time_format in goldlist.toml."
         )
-    reasons = ", ".join(f"{count:,} {reason}" for reason, count in tally.dropped.most_common())
-    raise InputError(f"{files} holds no usable question ({reasons or 'no rows'}).")
+    reasons = counts(dict(tally.dropped.most_common())) if tally.dropped else "no rows"
+    raise InputError(f"{files} holds no usable question ({reasons}).")

@@ -21,6 +21,7 @@ from goldlist import progress
 from goldlist.errors import IncompleteError, InputError
 from goldlist.parallel.files import Stretch
 from goldlist.parallel.jobs import Job, Outcome, Work, wrong_version
+from goldlist.text.counts import counted
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -62,8 +63,8 @@ class Cluster:
         notes, unseen, self._unseen = [], self._unseen, []
         if unseen:
             notes.append(
-                f"Workers do not see {unseen[0]} as this machine does, so {len(unseen):,} job(s) ran here, "
-                "with the same results. Mount the files at the same path on every worker."
+                f"Workers do not see {unseen[0]} as this machine does, so {counted(len(unseen), 'job')} "
+                "ran here, with the same results. Mount the files at the same path on every worker."
             )
         if self.jobs and max(self._workers.values(), default=1) > 1:
             notes.append(

@@ -67,7 +67,7 @@ def read_lines(workspace: Workspace, version: str) -> tuple[Manifest, dict[str, 
                 raise _edited(path, f"line {number} is not as it was released")
             lines[name] = line
     if missing := sorted(set(names.values()) - purged_ids(workspace)):
-        raise _edited(path, f"{len(missing)} of its cases are missing, such as {missing[0]}")
+        raise _edited(path, f"it lacks {len(missing):,} of its cases, such as {missing[0]}")
     if list(lines) != [name for name in manifest.hashes if name in lines]:
         raise _edited(path, "its lines are in another order")
     return manifest, lines

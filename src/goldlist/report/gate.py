@@ -8,6 +8,7 @@ from goldlist.records.run import Run
 from goldlist.report.forms import markdown_text
 from goldlist.stats.comparison import Change, Comparison
 from goldlist.stats.notation import percent, points, shift, size
+from goldlist.text.counts import counted
 
 HEADLINES = {"pass": "No regression", "regression": "Regression", "inconclusive": "Inconclusive"}
 METRIC_HEADER = ["Metric", "Before", "After", "Change, points", "Cases", "Verdict"]
@@ -51,7 +52,9 @@ def flips_title(comparison: Comparison) -> str:
 def gate_markdown(comparison: Comparison, old: Run, new: Run, notes: Sequence[str]) -> str:
     parts = [
         f"## goldlist: {HEADLINES[comparison.verdict]}",
-        markdown_text(f"Run {new.id} against {old.id}, on {comparison.paired} cases, judged by {new.judge}."),
+        markdown_text(
+            f"Run {new.id} against {old.id}, on {counted(comparison.paired, 'case')}, judged by {new.judge}."
+        ),
         "\n".join(f"- {markdown_text(line)}" for line in [*findings(comparison), *notes]),
         _table(METRIC_HEADER, metric_rows(comparison)),
     ]
@@ -89,7 +92,9 @@ def _finding(name: str, change: Change) -> str:
         "improvement": f"rose by {size(moved)} points",
         "held": f"held ({points(moved)} points)",
     }[change.verdict]
-    return f"{name} {what}. The smallest drop that {pairs:,} cases can detect is {size(least)} points."
+    return (
+        f"{name} {what}. The smallest drop that {counted(pairs, 'case')} can detect is {size(least)} points."
+    )
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:

@@ -10,6 +10,7 @@ from goldlist.records.document import Document
 from goldlist.review.queue import Task
 from goldlist.review.standing import versions_of
 from goldlist.text import east_asian, sentences
+from goldlist.text.counts import counted
 
 REASONS: dict[Reason, str] = {
     "wrong_answer": "wrong answer",
@@ -82,9 +83,8 @@ def warnings(task: Task) -> list[str]:
     if not task.case.labelled:
         lines.insert(0, "There is no answer yet: write one, or set the expected outcome.")
     if incident := task.case.provenance.incident:
-        hit = "1 user" if incident.users == 1 else f"{incident.users:,} users"
         causes = f" ({', '.join(incident.causes).replace('_', ' ')})" if incident.causes else ""
-        lines.append(f"Failed in production for {hit}{causes}.")
+        lines.append(f"Failed in production for {counted(incident.users, 'user')}{causes}.")
         lines += [f"The bad answer: {incident.bad_answer}"] if incident.bad_answer else []
         lines += [f"The user's comment: {incident.comment}"] if incident.comment else []
     if task.standing.status == "disputed":

@@ -14,6 +14,7 @@ from goldlist.errors import InputError
 from goldlist.records.base import Summary, Usage
 from goldlist.records.case import Case, Rejection, Source
 from goldlist.review.state import live_cases
+from goldlist.text.counts import counted
 from goldlist.workflows.next_steps import spending
 from goldlist.workflows.session import Session
 from goldlist.workflows.turns import in_turn
@@ -149,7 +150,9 @@ class _Builder:
 
     def mix_notes(self, held: Counter[Source]) -> list[str]:
         if not self.added.total() and held.total() >= self._size:
-            return [f"The pool has {held.total()} cases already. To add more, give a larger --size."]
+            return [
+                f"The pool has {counted(held.total(), 'case')} already. To add more, give a larger --size."
+            ]
         causes = {source: f"{_SETTINGS[source]} gave no more" for source in self._short}
         causes |= {source: f"{_SETTINGS[source]} is not set" for source in self._missing}
         if held.total() < self._size:

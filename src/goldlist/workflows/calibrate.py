@@ -14,6 +14,7 @@ from goldlist.judging.calibration import GRADED, Calibration, Graded, calibrate_
 from goldlist.records.base import Summary
 from goldlist.records.run import HumanGrade
 from goldlist.review.argilla import Argilla
+from goldlist.text.counts import counted
 from goldlist.workspace import Workspace
 from goldlist.workspace.files import read_records, write_records
 from goldlist.workspace.outputs import check_output
@@ -168,6 +169,7 @@ def _warnings(metric: str, found: Calibration) -> list[str]:
         notes.append(f"On {metric} the judge favours {'long' if bias.low > 0 else 'short'} replies.")
     if found.skipped > found.graded / 10:
         notes.append(
-            f"{found.skipped} drawn replies have no {metric} grade. Skipping hard ones biases the result."
+            f"{counted(found.skipped, 'drawn reply has', 'drawn replies have')} no {metric} grade. "
+            "Skipping hard ones biases the result."
         )
     return notes

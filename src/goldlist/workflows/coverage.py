@@ -12,6 +12,7 @@ from goldlist.coverage.saved import save_audit
 from goldlist.errors import InputError
 from goldlist.records.case import Case
 from goldlist.releases import select_cases
+from goldlist.text.counts import counted
 from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
 from goldlist.workspace.files import read_record, write_record
@@ -89,8 +90,8 @@ class Auditor:
             proposal = Proposal(scenarios=await survey.propose_scenarios())
             write_record(path, proposal)
             remarks.append(
-                f"Proposed {len(proposal.scenarios)} scenarios from the log. They stay as they are in "
-                "data/scenarios.json: rename them there, or set coverage.scenarios."
+                f"Proposed {counted(len(proposal.scenarios), 'scenario')} from the log. They stay as they "
+                "are in data/scenarios.json: rename them there, or set coverage.scenarios."
             )
         proposed = read_record(path, Proposal).scenarios if path.exists() else []
         in_force = [scenario for scenario in proposed if not named or scenario.name in named]

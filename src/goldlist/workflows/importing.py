@@ -20,6 +20,7 @@ from goldlist.retrieval import Retriever
 from goldlist.retrieval.arrivals import rule_out
 from goldlist.review.state import approve, reopen_all, reviewer_name, standings
 from goldlist.tables import read_rows, write_rows
+from goldlist.text.counts import counted
 from goldlist.text.lists import some
 from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
@@ -129,7 +130,9 @@ def _read_cases(
     if documents := missing_documents(entries, corpus):
         _store_documents(workspace, documents)
         corpus = Corpus([*corpus.documents.values(), *documents])
-        notes.append(f"The set's {len(documents):,} documents joined the corpus, in data/documents.jsonl.")
+        notes.append(
+            f"The set's {counted(len(documents), 'document')} joined the corpus, in data/documents.jsonl."
+        )
 
     @cache
     def by_words() -> Retriever:

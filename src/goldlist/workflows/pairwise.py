@@ -16,6 +16,7 @@ from goldlist.records.case import Case
 from goldlist.records.run import Reply
 from goldlist.stats.estimates import MOST_FAILURES, cluster_of
 from goldlist.stats.intervals import Interval, mean_interval
+from goldlist.text.counts import counted
 from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
 from goldlist.workspace.runs import find_run, read_run
@@ -94,7 +95,9 @@ async def pairwise(
     _tally(summary, {result.id: cluster_of(result) for result in later})
     if stopped or summary.failed > MOST_FAILURES * len(pairs):
         summary.status = "incomplete"
-        summary.notes.append(stopped or f"The judge failed on {summary.failed} cases; --json says why.")
+        summary.notes.append(
+            stopped or f"The judge failed on {counted(summary.failed, 'case')}; --json says why."
+        )
     return summary
 
 

@@ -20,6 +20,7 @@ from goldlist.records.case import Case, Provenance, Rejection
 from goldlist.records.incident import Incident
 from goldlist.tables import BadRow
 from goldlist.text import language
+from goldlist.text.counts import counted
 from goldlist.workflows.sample import label_pool
 from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
@@ -112,10 +113,13 @@ async def reflow(
     if found:
         notes += session.log_notes
     if passed_over:
-        notes.append(f"{passed_over:,} more failures hit fewer users. A larger --size takes them too.")
+        notes.append(
+            f"{counted(passed_over, 'more failure')} hit fewer users. A larger --size takes them too."
+        )
     if bad_rows:
         notes.append(
-            f"{len(bad_rows):,} rows could not be read (see data/rejected.jsonl). The first: {bad_rows[0]}"
+            f"{counted(len(bad_rows), 'row')} could not be read (see data/rejected.jsonl). "
+            f"The first: {bad_rows[0]}"
         )
     if not failures:
         notes.append("No event has a thumbs-down, hand-off, rephrasing or low score. Check [logs] columns.")

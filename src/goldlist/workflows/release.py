@@ -15,6 +15,7 @@ from goldlist.releases.changes import compare_lists, give_reasons, only_bookkeep
 from goldlist.releases.quick import quick_tier
 from goldlist.releases.store import line_hashes, load_release, versions, write_release
 from goldlist.review.queue import Task, review_tasks
+from goldlist.text.counts import counts
 from goldlist.text.lists import some
 from goldlist.workflows.next_steps import first_step
 from goldlist.workflows.optional_corpus import corpus_if_readable
@@ -50,7 +51,7 @@ def release(workspace: Workspace, reason: str) -> Released:
         tasks = {task.case.id: task for task in review_tasks(workspace)}
         states = {name: _state(task) for name, task in tasks.items()}
         left_out = Counter(state for state in states.values() if state != "approved")
-        waiting = ", ".join(f"{count} {state}" for state, count in left_out.items())
+        waiting = counts(left_out) if left_out else ""
         approved = [_as_released(tasks[name].case) for name in sorted(tasks) if states[name] == "approved"]
         if not approved:
             remedy = "Review them: goldlist review" if tasks else f"Add cases: {first_step(workspace.config)}"

@@ -19,6 +19,7 @@ from goldlist.records.case import Case
 from goldlist.records.run import Attempt, Context, Reply, Result, Run
 from goldlist.releases import select_cases
 from goldlist.review.state import reopen_all
+from goldlist.text.counts import counted
 from goldlist.workflows.run_scoring import RunSummary, conclude, load_report_meanwhile, make_evaluator
 from goldlist.workflows.run_target import System, TargetSpec, open_system, with_remedy
 from goldlist.workflows.session import Session
@@ -90,8 +91,8 @@ async def run(
             with open_journal(workspace.store / "runs" / key, fresh) as journal:
                 if journal.resumed:
                     notes.append(
-                        f"Resumed with {journal.resumed} replies from an interrupted run. "
-                        "If the system has changed since, run it again."
+                        f"Resumed with {counted(journal.resumed, 'reply', 'replies')} from an interrupted "
+                        "run. If the system has changed since, run it again."
                     )
                 load_report_meanwhile()
                 results = await _ask_and_judge(session, system, evaluator, cases, repeats, journal)
@@ -212,7 +213,9 @@ def _send_to_review(workspace: Workspace, results: list[Result]) -> list[str]:
         if pool.get(case.id) == case.content_hash
     ]
     sent = len(reopen_all(workspace, reasons))
-    return [f"The panel disagreed on {len(split)} cases; {sent} went back to review: goldlist review"]
+    return [
+        f"The panel disagreed on {counted(len(split), 'case')}; {sent} went back to review: goldlist review"
+    ]
 
 
 def _commit(workspace: Workspace) -> str:

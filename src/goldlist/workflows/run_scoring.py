@@ -22,6 +22,7 @@ from goldlist.judging.rubrics import Rubric, load_rubric
 from goldlist.records.base import Summary, Usage
 from goldlist.records.run import Result, Run
 from goldlist.stats.estimates import MOST_FAILURES, Estimate, failure_share
+from goldlist.text.counts import counted
 from goldlist.text.lists import listed
 from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
@@ -158,26 +159,24 @@ def conclude(
 
 
 def _notes(outcomes: "Outcomes", stopped: str | None) -> list[str]:
-    notes, results, total = [], outcomes.results, len(outcomes.results)
+    notes, results, total = [], outcomes.results, counted(len(outcomes.results), "case")
     if stopped:
         notes.append(f"Stopped early: {stopped} The same command goes on from here.")
     if rows := outcomes.unanswered:
         cause = outcomes.commonest_error(rows)
         notes.append(
-            f"The system gave no reply to {len(rows)} of {total} cases; they score 0. Most often: {cause}"
+            f"The system gave no reply to {len(rows)} of {total}, which counts as 0. Most often: {cause}"
         )
     if (rows := outcomes.unjudged) and not stopped:
         cause = next(iter(results[rows[0]].errors.values())).partition(" | ")[0]
-        notes.append(
-            f"The judge failed on {len(rows)} of {total} cases; `errors` says why. The first: {cause}"
-        )
+        notes.append(f"The judge failed on {len(rows)} of {total}; `errors` says why. The first: {cause}")
     if stale := outcomes.statuses.count("stale"):
-        notes.append(f"{stale} of {total} cases are stale and left out of the means. See: goldlist stale")
+        notes.append(f"Stale, and left out of the means: {stale} of {total}. See: goldlist stale")
     if unlabelled := sum(not result.case.labelled for result in results if result.case):
-        notes.append(f"{unlabelled} of {total} cases have no reference, so they get no correctness.")
+        notes.append(f"No reference, so no correctness, for {unlabelled} of {total}.")
     skipped = [r for r in results if r.case and r.case.labelled and r.scores.get("correctness", 0) is None]
     if beyond := sum("correctness" not in result.errors for result in skipped):
-        notes.append(f"{beyond} of {total} cases have only criteria, which take a language model as judge.")
+        notes.append(f"Only criteria, which take a language model as judge, for {beyond} of {total}.")
     replies = [result.reply for result in results if result.reply and not result.reply.error]
     if replies and all(reply.contexts is None for reply in replies):
         notes.append("No reply came with passages, so faithfulness and retrieval were not scored.")

@@ -20,6 +20,7 @@ from goldlist.records.base import Summary, Usage
 from goldlist.records.case import Case, Rejection
 from goldlist.records.traffic import Draw, TrafficSummary
 from goldlist.text import language
+from goldlist.text.counts import counted
 from goldlist.workflows.session import Session
 from goldlist.workflows.turns import in_turn
 from goldlist.workspace import Workspace
@@ -190,11 +191,12 @@ def _draw(session: Session, traffic: Traffic, size: int, index: CaseIndex, pool:
     notes = []
     if shortfall := size - len(drawn.cases):
         notes.append(
-            f"The log has no more distinct questions: {shortfall:,} fewer cases than were asked for."
+            f"The log has no more distinct questions: {counted(shortfall, 'fewer case')} than asked for."
         )
     if bad := traffic.dropped.get("bad_row"):
         notes.append(
-            f"{bad:,} rows could not be read (see data/rejected.jsonl). The first: {traffic.bad_rows[0]}"
+            f"{counted(bad, 'row')} could not be read (see data/rejected.jsonl). "
+            f"The first: {traffic.bad_rows[0]}"
         )
     unread = [
         Rejection(reason="bad_row", detail=row.cause, source="log", origin=row.origin)

@@ -19,6 +19,7 @@ from goldlist.logs.sampling import as_case
 from goldlist.logs.traffic import read_traffic, redacted
 from goldlist.records.case import Case
 from goldlist.retrieval.retriever import query_of, search_text
+from goldlist.text.counts import counted
 from goldlist.workflows.session import Session
 from goldlist.workspace.pool import purged_ids
 
@@ -55,7 +56,9 @@ class Survey:
                 vectors, np.array([asked.weight for asked in self._asked]), config.seed
             )
         if bad := self.log.dropped.get("bad_row"):
-            self.notes.append(f"{bad:,} rows of the log could not be read. The first: {self.log.bad_rows[0]}")
+            self.notes.append(
+                f"{counted(bad, 'row')} of the log could not be read. The first: {self.log.bad_rows[0]}"
+            )
 
     def case(self, number: int) -> Case:
         """A question of the log as a redacted, unlabelled case."""
@@ -163,7 +166,7 @@ class Survey:
         writer = self._session.config.models.writer
         given = await model_names(self._session.gateway.model(writer), self._session.prompts, examples)
         if unnamed := given.count(None):
-            self.notes.append(f"{writer} gave no name for {unnamed:,} topics, which keep their key terms.")
+            self.notes.append(f"{writer} gave no name for {counted(unnamed, 'topic')}. Key terms stand in.")
         return numbered([name or terms for name, terms in zip(given, names, strict=True)])
 
 

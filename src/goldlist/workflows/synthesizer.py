@@ -23,6 +23,7 @@ from goldlist.synthesis.rounds import LANE, Attempt, Rounds, Synthesis
 from goldlist.synthesis.scenarios import Scenarios
 from goldlist.synthesis.tools import read_tools
 from goldlist.synthesis.unfinished import Unfinished
+from goldlist.text.counts import counts
 from goldlist.workflows.label import base_brief
 from goldlist.workflows.real_queries import style_examples
 from goldlist.workflows.session import Session
@@ -225,12 +226,12 @@ class Synthesizer:
         notes = []
         for type, count in Counter(cell.type for cell in result.missing).items():
             reasons = Counter(rejection.reason for rejection in result.rejections if rejection.type == type)
-            rejected = ", ".join(f"{times} {reason}" for reason, times in reasons.most_common())
             if any(cell.type == type and cell in result.exhausted for cell in result.missing):
                 cause = "the documents have no more passages that can carry one"
             else:
                 cause = "the attempts are used up"
             notes.append(
-                f"Short by {count} {type}: {cause}." + (f" Rejected: {rejected}." if rejected else "")
+                f"Short by {count} {type}: {cause}."
+                + (f" Rejected: {counts(dict(reasons.most_common()))}." if reasons else "")
             )
         return notes

@@ -8,6 +8,7 @@ from typing import Any
 from goldlist.errors import InputError
 from goldlist.interop.exports import Export, Exported
 from goldlist.tables import write_rows
+from goldlist.text.counts import counted, counts
 from goldlist.workspace.files import write_text
 from goldlist.workspace.scratch import replacing
 
@@ -88,8 +89,8 @@ def _card(export: Export) -> str:
     models = sorted({case.provenance.model for case in export.cases if case.provenance.model})
     return (
         f"---\n{yaml.safe_dump(front, sort_keys=False)}---\n\n# Judgement list\n\n"
-        f"{len(export.cases)} questions with their right answers and evidence. {_CARD_MARK}. {state}\n\n"
-        f"Sources: {', '.join(f'{count} {source}' for source, count in sources.most_common())}.\n"
+        f"{counted(len(export.cases), 'question')} with right answers and evidence. {_CARD_MARK}. {state}\n\n"
+        f"Sources: {counts(dict(sources.most_common()))}.\n"
         + (f"Written or drafted by: {', '.join(f'`{model}`' for model in models)}.\n" if models else "")
         + "\n| Column | Holds |\n|---|---|\n"
         "| `question`, `history` | what is asked, and the turns before it |\n"

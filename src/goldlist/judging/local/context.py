@@ -13,6 +13,7 @@ from goldlist.local.premises import premise
 from goldlist.local.statements import statements
 from goldlist.records.case import Case
 from goldlist.text import wording, words
+from goldlist.text.counts import counted
 
 _ON_TOPIC = 0.6
 """A passage with less than this share of a fact's words is not read for it."""
@@ -43,7 +44,9 @@ def judge_context(
         relevant = set[int]().union(*sources)
         used = drawn_on.union(*(found for found, stated in zip(sources, given, strict=True) if stated))
         enough: Grade = "yes" if all(sources) else "partly" if any(sources) else "no"
-        reason = f"The passages state {sum(map(bool, sources))} of the reference's {len(texts)} facts."
+        reason = (
+            f"The passages state {sum(map(bool, sources))} of the reference's {counted(len(texts), 'fact')}."
+        )
         if sheet.correctness == "yes" and claims and all(claim.verdict == "supported" for claim in claims):
             relevant, enough, reason = relevant or drawn_on, "yes", "They support a correct reply."
     else:

@@ -11,6 +11,7 @@ from goldlist.errors import InputError
 from goldlist.tables import BadRow
 from goldlist.tables.limits import MB
 from goldlist.text import language
+from goldlist.text.counts import counted, counts
 from goldlist.workflows.doctor.finding import Finding, Findings
 from goldlist.workflows.release_history import verify
 from goldlist.workspace import Workspace
@@ -85,10 +86,10 @@ def _judge_log(
 
     usable = [question for question in questions if not classify(question).dropped]
     if not usable:
-        dropped = Counter(classify(question).dropped for question in questions)
-        reasons = ", ".join(f"{count:,} {reason}" for reason, count in dropped.most_common())
-        raise bad[0] if bad else InputError(f"No usable question at its start ({reasons or 'no rows'}).")
-    finding.detail = f"{len(usable):,} usable questions among the first {len(questions):,}"
+        dropped = Counter(str(classify(question).dropped) for question in questions)
+        reasons = counts(dict(dropped.most_common())) if dropped else "no rows"
+        raise bad[0] if bad else InputError(f"No usable question at its start ({reasons}).")
+    finding.detail = f"{counted(len(usable), 'usable question')} among the first {len(questions):,}"
     if files > 1:
         finding.detail += f", from {min(files, _LOG_FILES)} of {files:,} files"
     if undated == len(questions) and (settings.since or settings.until):
@@ -116,7 +117,7 @@ def check_expert_files(findings: Findings, workspace: Workspace) -> None:
     for name in settings.files:
         with findings.check(f"expert {name}", "Correct the file, or files under [expert].") as finding:
             entries = read_entries(workspace.path(name), settings.columns, "columns under [expert]")
-            finding.detail = f"{len(entries):,} cases"
+            finding.detail = counted(len(entries), "case")
 
 
 def check_tools(findings: Findings, workspace: Workspace) -> None:

@@ -24,6 +24,7 @@ from goldlist.records.case import Case
 from goldlist.records.run import Context, Reply, Run
 from goldlist.releases import select_cases
 from goldlist.tables.columns import at
+from goldlist.text.counts import counted
 from goldlist.workflows.elastic.push import kind_of, push_run, require_whole
 from goldlist.workflows.run_scoring import RunSummary, conclude
 from goldlist.workflows.session import Session
@@ -58,7 +59,7 @@ async def elastic_pull(workspace: Workspace, execution: str) -> RunSummary:
             _forget(workspace, execution)
             raise IncompleteError(f"{outcome}, and left no result in {constants.results_index}.")
         reached = sum(case.id in rows for case in cases)
-        notes = [f"{outcome}, with {reached:,} of {len(cases):,} cases. Kibana does not report their cost."]
+        notes = [f"{outcome}, with {reached:,} of {counted(len(cases), 'case')}. Kibana reports no cost."]
         summary = await _store(workspace, found, cases, _Recorded(constants, rows, kibana), notes)
         results = OwnIndex(server, workspace.config.elastic, "results")
         require_whole([push_run(results, workspace.runs / str(summary.id), ())])

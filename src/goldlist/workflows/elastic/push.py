@@ -15,6 +15,7 @@ from goldlist.records.base import Summary
 from goldlist.records.case import Case
 from goldlist.releases import Selection, select_cases, versions
 from goldlist.retrieval.retriever import query_of
+from goldlist.text.counts import counted
 from goldlist.workspace import Workspace
 from goldlist.workspace.pool import purged_ids
 from goldlist.workspace.runs import find_run, list_runs, read_run
@@ -65,7 +66,10 @@ def elastic_push(
         synced += [erased for index in about_cases.values() if (erased := index.erase(purged)).touched]
     indices = Synced.by_index(synced)
     if failed := sum(len(index.failures) for index in indices):
-        notes.append(f"{failed:,} items were not written. The same command tries only those again.")
+        notes.append(
+            f"{counted(failed, 'item was', 'items were')} not written. "
+            "The same command tries only those again."
+        )
     return Pushed(
         status="incomplete" if failed else "done",
         notes=["DRAFT: these cases come from the unreviewed pool."] * draft + notes,
@@ -130,7 +134,7 @@ def require_whole(synced: Sequence[Synced]) -> None:
     for index in synced:
         if failures := index.failures:
             raise IncompleteError(
-                f"{index.index} refused {len(failures):,} items; goldlist elastic push lists them. "
+                f"{index.index} refused {counted(len(failures), 'item')}; goldlist elastic push lists them. "
                 f"The first is {failures[0].id}: {failures[0].cause}"
             )
 
