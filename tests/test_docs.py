@@ -24,7 +24,6 @@ PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("anno
 ELSEWHERE = re.compile(
     r"review( --id \S+)?$|invite|push|pull|serve|http://|Merge both|--since|--batch|hotpot"
 )
-STATUSES = {"coverage --check": {1}, "dedup": {0, 1}, "fill": {0, 3}}
 
 
 def blocks(page, language):
@@ -100,8 +99,7 @@ def follow(tmp_path, monkeypatch, llm_server):
                 case = next(case for case in read_pool(Workspace.find()) if not case.retired)
                 words = [case.id if word.startswith("q-") else word for word in words]
             result = CliRunner().invoke(app, [word.replace("RUN", "latest") for word in words[1:]])
-            typed = " ".join(words[1:])
-            allowed = next((codes for start, codes in STATUSES.items() if typed.startswith(start)), {0})
+            allowed = {0, 1} if "--against" in words and words[1] == "dedup" else {0}
             assert result.exit_code in allowed, (words, result.output, result.exception)
             if words[2:3] == ["export"]:
                 marks = {"verdict": "approve"} if words[1] == "review" else {"correct": "yes"}
