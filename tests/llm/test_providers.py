@@ -80,3 +80,30 @@ def test_only_a_request_that_was_sent_can_have_been_billed(cause, kind):
     with pytest.raises(BusyError) as raised, translated(anthropic, Server.of(CLAUDE, None)):
         raise anthropic.APITimeoutError(httpx2.Request("POST", "/")) from getattr(httpx2, cause)("")
     assert raised.value.kind == kind
+
+
+def test_a_server_with_no_json_mode_at_all_gets_the_prompt_alone(ask, llm_server):
+    refusal = 400, "response_format is not supported by this model", {}
+    llm_server.fault = lambda call: refusal if "response_format" in call.body else None
+    assert ask(GPT, ["a", "b"], concurrency=1).said == ["a", "b"]
+    forms = [call.body.get("response_format", {}).get("type") for call in llm_server.calls]
+    assert forms == ["json_schema", "json_object", None, None]
+    assert '"said"' in llm_server.calls[-1].system
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        '{"said": "a"}\n\nI hope this helps.',
+        'Here it is:\n```json\n{"said": "a"}\n```',
+        '<think>So {"said": "b"}? No.</think>\n{"said": "a"}',
+    ],
+)
+def test_words_around_the_json_cost_no_second_request(ask, llm_server, wrapped):
+    llm_server.respond = lambda call: wrapped
+    assert (ask(GPT, ["a"]).said, len(llm_server.calls)) == (["a"], 1)
+
+
+def test_a_reply_in_prose_is_called_so(ask, llm_server):
+    llm_server.respond = lambda call: "It is right."
+    assert ask(GPT, ["a"]).said[0].detail == "the reply holds no JSON object"

@@ -13,6 +13,7 @@ _FEATURES = {
     "max_tokens": ("max_completion_tokens",),
     "temperature": ("temperature",),
     "json_schema": ("response_format", "json_schema"),
+    "json_object": ("response_format", "json_object"),
 }
 
 
@@ -42,18 +43,16 @@ class OpenAiApi:
         await self._client.close()
 
     async def _create(self, call: Call) -> object:
-        """Send the call, leaving out from then on any feature that the server says it lacks."""
+        """Send the call, leaving out from then on the first feature that the server says it lacks."""
         while True:
             features = set(self._accepted)
             try:
                 return await self._client.chat.completions.create(**self._parameters(call, features))
             except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-                lacking = {
-                    name for name in features if any(word in error.message for word in _FEATURES[name])
-                }
-                if not lacking:
+                named = (name for name, words in _FEATURES.items() if any(w in error.message for w in words))
+                if not (lacking := next((name for name in named if name in features), None)):
                     raise
-                self._accepted -= lacking
+                self._accepted.discard(lacking)
 
     def _parameters(self, call: Call, features: set[str]) -> dict[str, Any]:
         system = call.system
@@ -66,7 +65,7 @@ class OpenAiApi:
         return {
             "model": self._server.model,
             "messages": [{"role": "system", "content": system}, {"role": "user", "content": call.user}],
-            "response_format": form,
+            **({"response_format": form} if form["type"] in features else {}),
             "max_tokens" if "max_tokens" in features else "max_completion_tokens": call.max_tokens,
             **({"temperature": 0} if "temperature" in features else {}),
         }

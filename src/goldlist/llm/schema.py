@@ -45,11 +45,12 @@ def reply_schema(model: type[BaseModel]) -> dict[str, Any]:
 def read_reply(model: type[T], completion: Completion) -> T:
     if completion.stop != "end":
         raise ReplyError(completion.stop, _STOPS[completion.stop], completion.text)
-    # Models that no schema constrains put thoughts or a code fence around the JSON.
+    # Models that no schema constrains put thoughts, a code fence or remarks around the JSON.
     text = completion.text.strip()
     if not text.startswith("{"):
         text = text.split("</think>", 1)[-1]
-        text = text[max(text.find("{"), 0) : text.rfind("}") + 1]
+    if not (text := text[text.find("{") : text.rfind("}") + 1]).startswith("{"):
+        raise ReplyError("invalid", "the reply holds no JSON object", completion.text)
     try:
         return model.model_validate_json(text)
     except ValidationError as error:
