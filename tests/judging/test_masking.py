@@ -79,3 +79,16 @@ def test_chinese_and_the_users_own_patterns():
 
 def test_redaction_can_be_turned_off():
     assert masked("ann.lee@gmail.com", redact=False).answer == "ann.lee@gmail.com"
+
+
+def test_a_number_in_a_tool_call_is_masked_like_its_text():
+    call = ToolCall(name="ring", arguments={"to": 13812345678, "times": 2, "urgent": True})
+    arguments = masked("Calling.", calls=[call]).tool_calls[0].arguments
+    assert "12345678" not in str(arguments) and (arguments["times"], arguments["urgent"]) == (2, True)
+
+
+@pytest.mark.parametrize("number", [13812345678, "13812345678"])
+def test_a_number_that_the_case_expects_in_a_tool_call_stays(number):
+    case = Case(question="Ring me.", tool_calls=[ToolCall(name="ring", arguments={"to": 13812345678})])
+    call = ToolCall(name="ring", arguments={"to": number})
+    assert masked("Calling 13812345678.", case=case, calls=[call]).tool_calls == [call]

@@ -4,8 +4,9 @@ A judge only compares texts. So within one case each value gets its own stand-in
 passages and the tool calls, and a value that the case itself holds stays as it is.
 """
 
+import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from string import ascii_uppercase
 from typing import Any, NamedTuple, TypeVar
@@ -43,7 +44,7 @@ class Masker:
 
     def reply(self, case: Case, reply: Reply) -> Reply:
         """For a case of the list, which is stored as it is."""
-        own = [*strings_in(case.model_dump(include=_CASE_TEXTS)), *(span.quote for span in case.evidence)]
+        own = [*_texts(case.model_dump(include=_CASE_TEXTS)), *(span.quote for span in case.evidence)]
         data = reply.model_dump()
         return Reply.model_validate(self._replaced(data, _foreign(self._values(data), own)))
 
@@ -67,7 +68,7 @@ class Masker:
         return self._replaced(data, self._values(data))
 
     def _values(self, data: Any) -> list[_Value]:
-        return [value for text in strings_in(data) for value in self._values_in(text)]
+        return [value for text in _texts(data) for value in self._values_in(text)]
 
     def _search(self, text: str) -> list[_Value]:
         if self._documents.holds(text):
@@ -133,9 +134,16 @@ def _bare(text: str) -> str:
     return without_accents(fold(text)).rstrip(".")
 
 
+def _texts(data: Any) -> Iterator[str]:
+    """Whole numbers too: a tool may take a phone or card number as one."""
+    return strings_in(json.loads(json.dumps(data, default=str), parse_int=str))
+
+
 def _rewritten(data: Any, rewrite: Callable[[str], str]) -> Any:
     if isinstance(data, dict):
         return {key: _rewritten(item, rewrite) for key, item in data.items()}
     if isinstance(data, list):
         return [_rewritten(item, rewrite) for item in data]
-    return rewrite(data) if isinstance(data, str) else data
+    if type(data) in (str, int) and (text := rewrite(str(data))) != str(data):
+        return text
+    return data
