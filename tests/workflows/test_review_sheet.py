@@ -105,6 +105,7 @@ def test_a_category_fixed_after_the_export_is_not_changed_back(workspace, rows, 
     [
         ({"verdict": "aprove"}, "the verdict 'aprove' is unknown"),
         ({"answer": "60 days"}, "edited but has no verdict"),
+        ({"reason": "wrong answer"}, "a reason but no verdict"),
         ({"verdict": "approve", "difficulty": "tricky"}, "the difficulty 'tricky'"),
         ({"verdict": "approve", "id": ""}, "no id"),
         ({"verdict": "approve", "content_hash": "1.2E+15"}, "content_hash"),

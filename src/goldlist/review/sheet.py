@@ -205,6 +205,8 @@ def _response(
             raise InputError(
                 "the case was edited but has no verdict. Write approve to take the edit, or undo it"
             )
+        if reason:
+            raise InputError("there is a reason but no verdict. Write reject, or clear the reason")
         return None, False
     code = _REASON_OF.get(key(reason))
     if reason and code is None:
