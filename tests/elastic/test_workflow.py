@@ -152,13 +152,34 @@ def test_a_cancelled_execution_keeps_what_it_finished(kibana, released, cli):
 
 def test_an_interrupted_wait_goes_on_with_the_same_execution(kibana, released, cli):
     released(kibana.settings)
-    kibana.fault = lambda request: (503, {"message": "Not ready"}) if "executions" in request.steps else None
+    kibana.fault = lambda request: (503, {"message": "Not ready"}) if "exec-1" in request.steps else None
     assert "answered 503: Not ready" in cli("elastic", "workflow", "--run", status=2)
     outages = iter([(503, {})])
-    kibana.fault = lambda request: next(outages, None) if "executions" in request.steps else None
+    kibana.fault = lambda request: next(outages, None) if "exec-1" in request.steps else None
 
     assert "Went on with execution exec-1" in cli("elastic", "workflow", "--run")
     assert (len(kibana.executions), len(kibana.calls)) == (1, 6)
+
+
+@pytest.mark.parametrize("started", [True, False])
+def test_a_start_whose_answer_never_came_is_paid_for_once(kibana, released, cli, started):
+    released(kibana.settings)
+    cli("elastic", "workflow", "--run")
+
+    def lose_answer(request):
+        if request.steps[-1] == "run":
+            if started:
+                kibana.handle(request)
+            return 504, {"message": "Gateway timeout"}
+        return None
+
+    kibana.fault = lose_answer
+    cli("elastic", "workflow", "--run", status=2)
+    kibana.fault = lambda request: None
+
+    assert cli("elastic", "workflow", "--run", "--json")["execution"] == "exec-2"
+    assert len(kibana.executions) == 2
+    assert cli("elastic", "workflow", "--run", "--json")["execution"] == "exec-3"
 
 
 def test_an_execution_started_in_kibana_is_pulled_by_the_rubric_it_used(kibana, released, cli):

@@ -70,6 +70,9 @@ class FakeKibana(Loopback):
                 if not (self.workflows[name]["valid"] and isinstance(body.get("inputs"), dict)):
                     return _error(400, "Workflow is not valid.")
                 return 200, {"workflowExecutionId": self.start(name)}
+            case "GET", ["api", "workflows", "workflow", name, "executions"]:
+                own = [found for found in self.executions.values() if found["workflowId"] == name]
+                return 200, {"results": own[::-1], "total": len(own)}
             case "GET", ["api", "workflows", "executions", name] if name in self.executions:
                 return 200, self._poll(self.executions[name])
         return _error(404, "Not Found")
@@ -78,6 +81,7 @@ class FakeKibana(Loopback):
         name = f"exec-{len(self.executions) + 1}"
         text = self.workflows[workflow]["yaml"]
         self.executions[name] = {"id": name, "status": "pending", "startedAt": STARTED, "yaml": text}
+        self.executions[name] |= {"workflowId": workflow, "isTestRun": False}
         return name
 
     def _create(self, name, text):

@@ -66,6 +66,11 @@ class Kibana:
         started = self._send("POST", f"/workflow/{quote(workflow, safe='')}/run", {"inputs": {}})
         return self._field(started, "workflowExecutionId")
 
+    def executions(self, workflow: str) -> list[str]:
+        """The ids of the latest hundred, newest first, without test runs."""
+        found = self._get(f"/workflow/{quote(workflow, safe='')}/executions") or {}
+        return [self._field(entry, "id") for entry in found.get("results", []) if not entry.get("isTestRun")]
+
     def execution(self, name: str) -> Execution | None:
         found = self._get(f"/executions/{quote(name, safe='')}")
         try:

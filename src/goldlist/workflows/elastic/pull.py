@@ -25,13 +25,13 @@ from goldlist.records.run import Context, Reply, Run
 from goldlist.releases import select_cases
 from goldlist.tables.columns import at
 from goldlist.text.counts import counted
+from goldlist.workflows.elastic.pending import forget
 from goldlist.workflows.elastic.push import kind_of, push_run, require_whole
 from goldlist.workflows.run_scoring import RunSummary, conclude
 from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
 
 RUBRIC = "strict"
-KIBANA_LOCK = "kibana.lock"
 
 _FIRST_POLL_S, _SLOWEST_POLL_S = 0.25, 10.0
 
@@ -56,14 +56,14 @@ async def elastic_pull(workspace: Workspace, execution: str) -> RunSummary:
         outcome = f"Kibana's execution {execution} ended as {found.status}"
         outcome += f" ({kibana.cause(found.error)})" if found.error else ""
         if not rows:
-            _forget(workspace, execution)
+            forget(workspace, execution)
             raise IncompleteError(f"{outcome}, and left no result in {constants.results_index}.")
         reached = sum(case.id in rows for case in cases)
         notes = [f"{outcome}, with {reached:,} of {counted(len(cases), 'case')}. Kibana reports no cost."]
         summary = await _store(workspace, found, cases, _Recorded(constants, rows, kibana), notes)
         results = OwnIndex(server, workspace.config.elastic, "results")
         require_whole([push_run(results, workspace.runs / str(summary.id), ())])
-    _forget(workspace, execution)
+    forget(workspace, execution)
     summary.status = summary.status if reached == len(cases) else "incomplete"
     summary.next = f"goldlist {'compare' if workspace.baseline.is_dir() else 'promote'} {summary.id}"
     return summary
@@ -86,14 +86,6 @@ async def _wait(kibana: Kibana, server: Server, found: Execution, index: str, to
             advance(done - shown)
             shown = done
     return found
-
-
-def _forget(workspace: Workspace, execution: str) -> None:
-    """The next `--run` is then a new execution."""
-    with workspace.lock(KIBANA_LOCK):
-        for pending in (workspace.store / "kibana").glob("*.txt"):
-            if pending.read_text(encoding="utf-8") == execution:
-                pending.unlink()
 
 
 @dataclass(frozen=True)

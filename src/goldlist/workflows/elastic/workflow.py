@@ -19,7 +19,8 @@ from goldlist.records.base import Summary, digest
 from goldlist.records.case import Case
 from goldlist.records.run import Reply
 from goldlist.releases import Selection, select_cases
-from goldlist.workflows.elastic.pull import KIBANA_LOCK, RUBRIC, elastic_pull
+from goldlist.workflows.elastic.pending import KIBANA_LOCK, start_once
+from goldlist.workflows.elastic.pull import RUBRIC, elastic_pull
 from goldlist.workflows.elastic.push import case_rows, kind_of, push_knowledge, require_whole
 from goldlist.workflows.elastic.target import target_name
 from goldlist.workflows.run_scoring import RunSummary
@@ -81,11 +82,9 @@ async def elastic_workflow(
         if not run:
             summary.next = "run it in Kibana, then: goldlist elastic pull EXECUTION"
             return summary
-        pending = workspace.store / "kibana" / f"{digest([kibana.url, text])}.txt"
-        if pending.exists() and kibana.execution(execution := pending.read_text(encoding="utf-8")):
-            summary.notes.append(f"Went on with execution {execution}, which an earlier command started.")
-        else:
-            write_text(pending, execution := kibana.start(summary.workflow))
+        execution, resumed = start_once(workspace, kibana, summary.workflow, text)
+    if resumed:
+        summary.notes.append(f"Went on with execution {execution}, which an earlier command started.")
     summary.execution = execution
     summary.run = await elastic_pull(workspace, execution)
     summary.status, summary.next = summary.run.status, summary.run.next
