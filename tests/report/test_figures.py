@@ -156,6 +156,14 @@ def test_runs_of_another_judge_or_of_later_days_are_not_compared(workspace):
         report(workspace, "day2", against="day1")
 
 
+def test_an_overall_score_of_other_weights_is_in_neither_the_change_nor_the_trend(workspace):
+    for day, score in ((1, 0.2), (2, 0.9)):
+        rows = [result(n, case={"answer": None}, scores={"overall": score}) for n in range(20)]
+        save(workspace.runs, day, rows, metric_settings={"overall": f"weights {day}"})
+    made = report(workspace)
+    assert (made.change, made.no_change, len(made.trend)) == (None, "incomparable", 1)
+
+
 def test_a_small_run_in_between_does_not_replace_the_full_one(workspace):
     save(workspace.runs, 1, results(30, 10))
     save(workspace.runs, 2, results(5, 0), tier="quick")

@@ -6,6 +6,7 @@ import pytest
 from goldlist.records.case import Case
 from goldlist.records.run import Result, Run
 from goldlist.workspace.runs import write_run
+from tests.judging.helpers import perfect, run_draft, workspace_with
 
 
 @pytest.fixture
@@ -105,3 +106,56 @@ def test_a_gated_metric_cannot_vanish(make_run, cli):
     assert "candidate has none" in cli("compare", "old", "new", status=3)
     assert "share no unchanged case" in cli("compare", "old", "other", status=3)
     assert "Neither run has" in cli("compare", "old", "new", "--metrics", "corectness", status=2)
+
+
+def test_cases_that_the_candidate_lacks_are_counted(make_run, cli):
+    make_run("old", [1] * 50)
+    make_run("new", [1] * 30)
+    make_run("quick", [1] * 30, tier="quick")
+    assert "lacks 20 of the baseline's cases" in cli("compare", "old", "new")
+    assert "lacks" not in cli("compare", "old", "quick")
+
+
+def test_a_gated_metric_that_the_baseline_lacks_does_not_pass_unseen(make_run, cli):
+    make_run("old", [1] * 20)
+    make_run("new", [1] * 20, edit=lambda results: [r.scores.update(mrr=0) for r in results])
+    shown = cli("compare", "old", "new", "--metrics", "correctness,mrr")
+    assert "mrr was not gated" in shown
+
+
+def evidence_second(question):
+    reply = perfect(question)
+    return reply | {"contexts": reply["contexts"][::-1]}
+
+
+@pytest.mark.usefixtures("llm_server")
+@pytest.mark.parametrize(
+    ("before", "after", "metric"),
+    [
+        ({}, {"k": 1}, "recall_at_k"),
+        ({}, {"weights": {"faithfulness": 1, "context_precision": 1}}, "overall"),
+        ({"weights": {"mrr": 1}}, {"weights": {"mrr": 1}, "k": 1}, "overall"),
+        ({"must_match": ["."]}, {"must_match": ["^Dear"]}, "format"),
+    ],
+)
+def test_a_change_of_settings_is_no_change_of_the_system(make_workspace, cli, before, after, metric):
+    old, new = (
+        run_draft(workspace_with(make_workspace, judge=settings), evidence_second)[0]
+        for settings in (before, after)
+    )
+    assert new.metrics[metric].mean < old.metrics[metric].mean
+    refusal = cli("compare", old.id, new.id, "--metrics", metric, "--json", status=2)["error"]
+    assert f"{metric} was scored under different [judge] settings" in refusal
+    summary = cli("compare", old.id, new.id, "--json")
+    assert metric not in summary["metrics"] and metric in summary["notes"][-1]
+    shifts = cli("report", "--json")["change"]["shifts"]
+    assert metric not in shifts and shifts["correctness"]["mean"] == 0
+
+
+@pytest.mark.usefixtures("llm_server")
+def test_weights_in_the_same_proportion_are_the_same(make_workspace, cli):
+    old, new = (
+        run_draft(workspace_with(make_workspace, judge={"weights": weights}))[0].id
+        for weights in ({"faithfulness": 1, "mrr": 3}, {"mrr": 0.75, "faithfulness": 0.25, "ndcg": 0})
+    )
+    assert cli("compare", old, new, "--metrics", "overall", "--json")["verdict"] == "pass"

@@ -223,6 +223,15 @@ def test_a_changed_system_does_not_resume(workspace, change):
     assert len(asked) == 10
 
 
+def test_replies_that_were_checked_at_another_k_do_not_resume(make_workspace):
+    def system(question):
+        return {"answer": "unknown", "contexts": perfect(question)["contexts"][::-1]}
+
+    run_draft(workspace_with(make_workspace), system, max_usd=0)
+    summary, _ = run_draft(workspace_with(make_workspace, judge={"k": 1}), system)
+    assert summary.metrics["recall_at_k"].mean == 0
+
+
 def test_the_cap_is_no_fault_of_the_reference_system(workspace):
     summary, results = run_draft(workspace, None, max_usd=0)
     assert (summary.status, summary.target_errors) == ("incomplete", 0)

@@ -9,6 +9,8 @@ from typing import Any
 from goldlist.config.judge import JudgeSettings
 from goldlist.errors import InputError
 from goldlist.judging.applicability import applies
+from goldlist.judging.metrics import SPAN_METRICS
+from goldlist.records.base import digest
 from goldlist.records.case import Case
 from goldlist.records.run import Attempt, Reply
 from goldlist.tables import decode
@@ -19,6 +21,10 @@ class Checks:
         self._settings = settings
         self._validator = _validator(folder / settings.json_schema) if settings.json_schema else None
         self.has_rules = bool(settings.must_match or settings.must_not_match or settings.json_schema)
+        schema = self._validator.schema if self._validator else None
+        rules = digest([sorted(settings.must_match), sorted(settings.must_not_match), schema], 8)
+        self.metric_settings = dict.fromkeys(SPAN_METRICS, f"k = {settings.k or 'all'}")
+        self.metric_settings["format"] = f"rules {rules}"
 
     def attempt(self, case: Case, reply: Reply, repeat: int = 0) -> Attempt:
         """The reply with its free scores. Give it as it came, before any masking."""

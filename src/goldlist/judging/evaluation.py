@@ -36,6 +36,18 @@ class Evaluator:
     def thresholds(self) -> dict[str, float]:
         return {name: value for name, value in self.settings.thresholds.items() if name in self.metrics}
 
+    @property
+    def metric_settings(self) -> dict[str, str]:
+        """Two runs' scores on one of these metrics compare only if its text is the same in both."""
+        found, weights = dict(self.checks.metric_settings), self.settings.weights
+        found["overall"] = " + ".join(
+            f"{weight / sum(weights.values()):.3g} {name}" + (f" ({found[name]})" if name in found else "")
+            for name, weight in sorted(weights.items())
+            if weight
+        )
+        computed = set(self.metrics).difference(self._plan.from_rubrics)
+        return {name: text for name, text in found.items() if name in computed}
+
     def estimate(self, items: Sequence[Item]) -> Usage:
         return self.bench.estimate(items, self._plan.verdicts)
 

@@ -9,6 +9,7 @@ from goldlist.records.base import Record, Usage
 from goldlist.records.case import Case, ToolCall
 
 Attribution = Literal["retrieval_miss", "generation_error", "knowledge_gap", "from_memory"]
+Origin = Literal["manual", "scheduled"]
 
 
 class Context(Record):
@@ -97,9 +98,11 @@ class Run(Record):
     tier: Literal["full", "quick"] = "full"
     target: str
     system_version: str | None = None
-    origin: Literal["manual", "scheduled", "online"] = "manual"
+    origin: Origin = "manual"
     judge: str
     prompt_hashes: dict[str, str] = Field(default_factory=dict)
+    metric_settings: dict[str, str] = Field(default_factory=dict)
+    """For each metric that `weights`, `k` or the format rules define, what they were."""
     repeats: int = 1
     thresholds: dict[str, float] = Field(default_factory=dict)
     usage: Usage = Field(default_factory=Usage)

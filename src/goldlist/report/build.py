@@ -18,7 +18,7 @@ from goldlist.report.model import Asker, Cause, Change, Group, Report, Score, St
 from goldlist.report.outcomes import Outcomes, has_unsupported_claim
 from goldlist.report.wording import Language, Words
 from goldlist.stats import Estimate, summarize
-from goldlist.stats.comparison import judge_mismatch
+from goldlist.stats.comparison import mismatch
 from goldlist.text import language as language_of
 from goldlist.workspace import Workspace
 from goldlist.workspace.runs import read_run
@@ -46,7 +46,7 @@ def build_report(
     cases = with_scenarios((r.case for r in results if r.case), audit.sorted_cases if audit else ())
     for result, case in zip([result for result in results if result.case], cases, strict=True):
         result.case = case
-    history = History.before(run, workspace) if workspace else History()
+    history = History.before(run, outcomes.headline, workspace) if workspace else History()
     words = Words(language or _language(results, workspace))
     brief = Brief.of(outcomes)
     if workspace:
@@ -94,8 +94,8 @@ def _language(results: Sequence[Result], workspace: Workspace | None) -> Languag
 
 def _chosen_change(against: Path, outcomes: Outcomes) -> Change:
     earlier, results = read_run(against)
-    if mismatch := judge_mismatch(earlier, outcomes.run):
-        raise InputError(f"Cannot compare with {earlier.id}: {mismatch}. Score both with one judge.")
+    if cause := mismatch(earlier, outcomes.run, [outcomes.headline]):
+        raise InputError(f"Cannot compare with {earlier.id}: {cause}. Score both in the same way.")
     if not (change := change_from(earlier, results, outcomes)):
         raise InputError(f"Cannot compare with {earlier.id}: the runs scored no case in common.")
     return change

@@ -12,7 +12,7 @@ from goldlist.records.run import Result, Run
 from goldlist.report.model import Change, Reflowed, Shift, TrendPoint
 from goldlist.report.outcomes import Outcomes
 from goldlist.stats import Estimate
-from goldlist.stats.comparison import compare_results, judge_mismatch
+from goldlist.stats.comparison import compare_results, mismatch, redefined
 from goldlist.workspace import Workspace
 from goldlist.workspace.files import read_record, write_record
 from goldlist.workspace.runs import holds_run, list_runs, read_run
@@ -50,17 +50,17 @@ class History:
     runs: Runs = ()
     briefs: Sequence[Brief] = ()
     others: int = 0
-    """Earlier runs with another judge."""
+    """Earlier runs that were scored in another way."""
     notes: Sequence[str] = ()
 
     @classmethod
-    def before(cls, run: Run, workspace: Workspace) -> "History":
+    def before(cls, run: Run, headline: str | None, workspace: Workspace) -> "History":
         runs, briefs, notes = [], [], []
         try:
             earlier = _earlier_runs(run, workspace)
         except InputError as error:
             return cls(notes=[f"The earlier runs could not be read: {error}"])
-        alike = [(folder, other) for folder, other in earlier if not judge_mismatch(other, run)]
+        alike = [(folder, other) for folder, other in earlier if not mismatch(other, run, [headline])]
         for folder, other in alike:
             try:
                 briefs.append(_cached_brief(folder, workspace))
@@ -119,7 +119,8 @@ def change_from(run: Run, results: Sequence[Result], outcomes: Outcomes) -> Chan
     """None unless the two runs have the headline score for some unchanged case."""
     if not outcomes.headline:
         return None
-    comparison = compare_results(results, outcomes.results, GateSettings(metrics=[outcomes.headline]))
+    gate = GateSettings(metrics=[outcomes.headline])
+    comparison = compare_results(results, outcomes.results, gate, without=redefined(run, outcomes.run))
     if outcomes.headline not in comparison.metrics:
         return None
     shifts = {}
@@ -151,9 +152,7 @@ def _earlier_runs(run: Run, workspace: Workspace) -> Runs:
     earlier = [
         (folder, other)
         for folder, other in found.values()
-        if other.id != run.id
-        and other.started <= run.started
-        and (other.origin == "online") == (run.origin == "online")
+        if other.id != run.id and other.started <= run.started
     ]
     return sorted(earlier, key=lambda pair: pair[1].started)
 

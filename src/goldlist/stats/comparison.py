@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from statistics import fmean
 from typing import Literal
 
@@ -56,8 +56,14 @@ class Comparison(Record):
     """Why the candidate cannot pass, whatever its scores."""
 
 
-def judge_mismatch(baseline: Run, candidate: Run) -> str | None:
-    """Why the two runs' scores are not on one scale, if they are not."""
+def redefined(baseline: Run, candidate: Run) -> list[str]:
+    """The metrics that the runs scored under different settings."""
+    before = baseline.metric_settings
+    return [name for name, text in candidate.metric_settings.items() if before.get(name, text) != text]
+
+
+def mismatch(baseline: Run, candidate: Run, metrics: Collection[str | None]) -> str | None:
+    """Why the two runs' scores on these metrics are not on one scale, if they are not."""
     if baseline.judge != candidate.judge:
         return f"the runs have different judges ({baseline.judge} and {candidate.judge})"
     edited = [
@@ -66,16 +72,26 @@ def judge_mismatch(baseline: Run, candidate: Run) -> str | None:
         if name.startswith(("judge/", "rubrics/"))
         and candidate.prompt_hashes.get(name) not in (None, fingerprint)
     ]
-    return f"the judge's prompts differ ({', '.join(edited)})" if edited else None
+    if edited:
+        return f"the judge's prompts differ ({', '.join(edited)})"
+    if name := next((name for name in redefined(baseline, candidate) if name in metrics), None):
+        before, after = baseline.metric_settings[name], candidate.metric_settings[name]
+        return f"{name} was scored under different [judge] settings ({before}; then {after})"
+    return None
 
 
 def compare_results(
-    baseline: Sequence[Result], candidate: Sequence[Result], gate: GateSettings | None = None
+    baseline: Sequence[Result],
+    candidate: Sequence[Result],
+    gate: GateSettings | None = None,
+    without: Collection[str] = (),
 ) -> Comparison:
     gate = gate or GateSettings()
     pairs = _pair(baseline, candidate)
     names = dict.fromkeys([*gate.metrics, *(name for _, result in pairs for name in result.scores)])
-    metrics = {name: change for name in names if (change := _change(pairs, name, gate))}
+    metrics = {
+        name: change for name in names if name not in without and (change := _change(pairs, name, gate))
+    }
     verdicts = {change.verdict for change in metrics.values() if change.gated}
     obstacles = [
         f"{percent(share, MOST_FAILURES)} of the {side}'s cases failed; at most {limit(MOST_FAILURES)} may."

@@ -1,15 +1,15 @@
 """`compare` and `promote`: the regression gate and its baseline."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
 from goldlist.config.gate import GateSettings
 from goldlist.errors import InputError
 from goldlist.records.base import Summary
-from goldlist.records.run import Run
+from goldlist.records.run import Result, Run
 from goldlist.report.gate import gate_junit, gate_markdown
-from goldlist.stats.comparison import Comparison, compare_results, judge_mismatch
+from goldlist.stats.comparison import Comparison, compare_results, mismatch, redefined
 from goldlist.stats.estimates import MOST_FAILURES, failure_share
 from goldlist.stats.notation import percent
 from goldlist.workspace import Workspace
@@ -55,22 +55,22 @@ def compare(
             raise InputError(f"{out} is a run's own file, or is named twice. Choose another name.")
         taken.add(out.resolve())
     (old, old_results), (new, new_results) = map(read_run, folders)
-    if mismatch := judge_mismatch(old, new):
-        raise InputError(f"Cannot compare: {mismatch}. Score both systems with the same judge.")
     gate = workspace.config.gate if workspace else GateSettings()
     gate = gate.model_copy(update={"metrics": list(metrics or gate.metrics)})
+    if cause := mismatch(old, new, gate.metrics):
+        raise InputError(f"Cannot compare: {cause}. Score both systems in the same way.")
     scored = {name for result in (*old_results, *new_results) for name in result.scores}
     if unknown := set(gate.metrics) - scored - set(GateSettings().metrics):
         raise InputError(
             f"Neither run has the metric {min(unknown)}. They have: {', '.join(sorted(scored))}."
         )
-    comparison = compare_results(old_results, new_results, gate)
+    comparison = compare_results(old_results, new_results, gate, without=redefined(old, new))
     summary = CompareSummary(
         **dict(comparison),
         baseline=old.id,
         candidate=new.id,
         status=_STATUS[comparison.verdict],
-        notes=_notes(old, new, comparison),
+        notes=[*_notes(old, new, comparison), *_gaps(old_results, new_results, new, comparison, gate)],
         next=_next(new, comparison) if workspace else None,
     )
     for out, render in outputs:
@@ -105,7 +105,20 @@ def _notes(old: Run, new: Run, comparison: Comparison) -> list[str]:
         notes.append(f"The lists differ ({old.version or 'draft'}, {new.version or 'draft'}).")
     if comparison.unpaired:
         notes.append(f"Left out as new, changed or stale: {comparison.unpaired} of the candidate's cases.")
+    if names := redefined(old, new):
+        notes.append(f"Left out, since their [judge] settings differ: {', '.join(names)}.")
     return notes
+
+
+def _gaps(
+    before: list[Result], after: list[Result], new: Run, comparison: Comparison, gate: GateSettings
+) -> Iterator[str]:
+    """What a pass does not vouch for."""
+    if new.tier == "full" and (lacking := len(before) - len(after)) > 0:
+        yield f"The candidate lacks {lacking:,} of the baseline's cases."
+    for name in gate.metrics:
+        if name not in comparison.metrics and any(result.scores.get(name) is not None for result in after):
+            yield f"{name} was not gated: the baseline has no score on it for these cases."
 
 
 def _next(new: Run, comparison: Comparison) -> str | None:

@@ -68,16 +68,8 @@ async def judge(
         # A batch and the local judge want every row at once.
         results = await rows.judge(overlap=not batch and LOCAL not in evaluator.bench.members)
         attribute(results, evaluator.thresholds, None)
-        record = Run(
-            id=name,
-            started=start_of(name),
-            target=file.name,
-            judge=evaluator.name,
-            prompt_hashes=evaluator.rubric_hashes,
-            thresholds=evaluator.thresholds,
-            notes=notes,
-        )
-        summary = conclude(session, out, record, results, None, check)
+        record = Run(id=name, started=start_of(name), target=file.name, judge=evaluator.name, notes=notes)
+        summary = conclude(session, evaluator, out, record, results, None, check)
     if summary.status != "incomplete" and summary.metrics:
         summary.next = f"goldlist calibrate --run {shlex.quote(str(out))}"
     return summary

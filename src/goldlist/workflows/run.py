@@ -4,7 +4,7 @@ import asyncio
 import shutil
 import subprocess
 from collections.abc import Sequence
-from typing import Literal, get_args
+from typing import get_args
 
 from goldlist.errors import InputError
 from goldlist.judging.asking import Journal, NoReplyError, ask_all, open_journal, start_of
@@ -16,7 +16,7 @@ from goldlist.judging.targets.recorded import FileTarget
 from goldlist.judging.targets.reference import LlmAnswerer, ReferenceTarget
 from goldlist.records.base import digest
 from goldlist.records.case import Case
-from goldlist.records.run import Attempt, Context, Reply, Result, Run
+from goldlist.records.run import Attempt, Context, Origin, Reply, Result, Run
 from goldlist.releases import select_cases
 from goldlist.review.state import reopen_all
 from goldlist.text.counts import counted
@@ -27,8 +27,6 @@ from goldlist.workspace import Workspace
 from goldlist.workspace.exclusions import exclude
 from goldlist.workspace.pool import read_pool
 from goldlist.workspace.runs import holds_run
-
-Origin = Literal["manual", "scheduled", "online"]
 
 _DRAFT = "This run used the unreviewed pool, not a release."
 _SENT_TO_REVIEW = ("correctness", "faithfulness")
@@ -87,7 +85,11 @@ async def run(
                 summary.notes[:0] = notes
                 return summary.model_copy(update={"version": selection.version, "draft": draft})
             asked = [[case.id, case.content_hash] for case in cases]
-            key = digest([system.identity, system_version, _commit(workspace), asked, repeats, origin])
+            # The journal holds the scores that are taken before redaction, so their settings count too.
+            checked = evaluator.checks.metric_settings
+            key = digest(
+                [system.identity, system_version, _commit(workspace), asked, checked, repeats, origin]
+            )
             with open_journal(workspace.store / "runs" / key, fresh) as journal:
                 if journal.resumed:
                     notes.append(
@@ -106,12 +108,11 @@ async def run(
                     system_version=system_version,
                     origin=origin,
                     judge=evaluator.name,
-                    prompt_hashes=evaluator.rubric_hashes,
                     repeats=repeats,
-                    thresholds=evaluator.thresholds,
                     notes=[*notes, *_send_to_review(workspace, results)],
                 )
-                summary = conclude(session, workspace.runs / record.id, record, results, workspace, check)
+                folder = workspace.runs / record.id
+                summary = conclude(session, evaluator, folder, record, results, workspace, check)
                 if not session.gateway.stopped:
                     journal.finish()
         finally:

@@ -121,13 +121,21 @@ def load_report_meanwhile() -> None:
 
 
 def conclude(
-    session: Session, folder: Path, run: Run, results: list[Result], workspace: Workspace | None, check: bool
+    session: Session,
+    evaluator: Evaluator,
+    folder: Path,
+    run: Run,
+    results: list[Result],
+    workspace: Workspace | None,
+    check: bool = False,
 ) -> RunSummary:
-    """Write the run and its report, and sum it up."""
+    """Write the run, with how it was scored, and its report, and sum it up."""
     from goldlist.report import Outcomes, make_report
 
+    run.usage, run.thresholds = session.gateway.usage, evaluator.thresholds
+    run.prompt_hashes = session.prompts.hashes | evaluator.rubric_hashes | run.prompt_hashes
+    run.metric_settings = evaluator.metric_settings
     outcomes = Outcomes(run, results)
-    run.usage, run.prompt_hashes = session.gateway.usage, session.prompts.hashes | run.prompt_hashes
     run.notes += _notes(outcomes, session.gateway.stopped)
     write_run(folder, run, results)
     report = make_report(folder, workspace, outcomes=outcomes)

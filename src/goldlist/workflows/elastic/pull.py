@@ -163,7 +163,6 @@ async def _store(
             target=constants.target,
             judge=evaluator.name,
             prompt_hashes=constants.prompt_hashes,
-            thresholds=evaluator.thresholds,
             notes=notes,
         )
-        return conclude(session, workspace.runs / run.id, run, results, workspace, False)
+        return conclude(session, evaluator, workspace.runs / run.id, run, results, workspace)
