@@ -105,6 +105,13 @@ def test_other_families_agree_with_sentence_transformers(model):
     assert (load_embedder(name, []).encode(texts) * expected).sum(axis=1).min() > 0.99
 
 
+def test_neighbouring_weights_cannot_overflow_a_processor_without_vnni():
+    weight = np.random.default_rng(0).normal(size=(200, 384)).astype(np.float32)
+    levels, scale = graph.round_weights(weight)
+    assert 120 <= np.abs(levels.reshape(200, -1, 2).sum(axis=2, dtype=int)).max() <= 32767 // 255
+    assert np.abs(levels * scale[:, None] - weight).max() <= scale.max() / 2 + 1e-6
+
+
 def test_mpnet_distances_are_those_of_transformers():
     import torch
     from transformers.models.mpnet.modeling_mpnet import MPNetEncoder

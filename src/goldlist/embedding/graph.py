@@ -17,9 +17,6 @@ _LAST = np.array([-1])
 _TYPES = "embeddings.token_type_embeddings"
 _DISTANCES = "encoder.relative_attention_bias"
 
-# Two products of a byte and a weight must fit in 16 bits on processors without VNNI instructions.
-_WEIGHT_LEVELS = 64
-
 
 def bert_graph(weights: Weights, layers: int) -> bytes:
     """A model from `tokens` (texts × length × width: rows of the token table) to the last hidden states."""
@@ -31,6 +28,17 @@ def bert_graph(weights: Weights, layers: int) -> bytes:
     body = helper.make_graph(graph.nodes, "bert", ends[0], ends[1], graph.constants)
     operators = [helper.make_opsetid("", 23), helper.make_opsetid(_RUNTIME, 1)]
     return bytes(helper.make_model(body, opset_imports=operators, ir_version=11).SerializeToString())
+
+
+def round_weights(weight: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """A matrix as bytes, and the size of a step in each row.
+
+    Processors without VNNI instructions add the products of two neighbouring weights in 16 bits, so the sum
+    of each such pair has to fit in a byte too.
+    """
+    pairs = np.add.reduceat(weight, range(0, weight.shape[1], 2), axis=1)
+    scale = np.abs(np.hstack([weight, pairs])).max(axis=1).clip(min=1e-12) / 127
+    return np.rint(weight / scale[:, None]).astype(np.int8), scale
 
 
 def _distance_buckets(length: int) -> NDArray[np.int32]:
@@ -121,9 +129,8 @@ class _Graph:
         return _Rounded(levels, np.uint8(zero), step)
 
     def _product(self, values: _Rounded, weight: NDArray[np.float32]) -> str:
-        scale = np.abs(weight).max(axis=1).clip(min=1e-12) / _WEIGHT_LEVELS
-        levels = np.rint(weight / scale[:, None]).astype(np.int8).T
-        inputs = (values.levels, levels, np.float32(1), scale, values.zero)
+        levels, scale = round_weights(weight)
+        inputs = (values.levels, levels.T, np.float32(1), scale, values.zero)
         return self._node("Mul", self._node("MatMulIntegerToFloat", *inputs, domain=_RUNTIME), values.step)
 
     def _get(self, name: str, part: str = "weight") -> NDArray[np.float32]:
