@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -59,17 +58,14 @@ class Timing:
 def timed(command, *, cwd=None, env=None, ok=(0,)):
     """Run a whole process, and measure it."""
     environment = {**os.environ, **NO_TELEMETRY, **(env or {})}
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
-        started = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), cwd=cwd, env=environment, stdout=out, stderr=err)
-        _, status, used = os.wait4(process.pid, 0)
-        wall_s = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
-        out.seek(0)
-        err.seek(0)
-        if process.returncode not in ok:
-            sys.exit(f"{command} ended with {process.returncode}:\n{err.read()[-3000:]}")
-        return Timing(wall_s, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, out.read())
+    with tempfile.NamedTemporaryFile("w+") as figures:
+        launch = [sys.executable, "-I", Path(__file__).with_name("launcher.py"), figures.name, *command]
+        done = subprocess.run(
+            list(map(str, launch)), cwd=cwd, env=environment, capture_output=True, text=True, check=False
+        )
+        if done.returncode not in ok:
+            sys.exit(f"{command} ended with {done.returncode}:\n{done.stderr[-3000:]}")
+        return Timing(*map(float, figures.read().split()), done.stdout)
 
 
 def peer_python(name):
