@@ -1,5 +1,8 @@
 from collections import Counter
 
+import pytest
+
+from goldlist.records.case import Case
 from goldlist.review.state import standings
 from goldlist.workspace.pool import add_cases, editing_pool, read_pool
 from tests.coverage.shop import DOCS, NO_MINIMUMS, case, open_shop
@@ -74,4 +77,38 @@ def test_what_the_local_writer_cannot_write_stays_open(make_workspace, cli):
         DOCS, synthesis={"types": {"multi_hop": 1}}, coverage={**NO_MINIMUMS, "min_type": 1}
     )
     add_cases(workspace, [case("When is a refund paid?", "refunds.md")])
-    assert "cannot write multi_hop" in cli("fill", status=3)
+    assert "is needed for the types multi_hop" in cli("fill", status=3)
+
+
+PAGES = {
+    "backups.md": "# Backups\n\nYou can copy a disk each night. To pause your backups, run `cairn pause`.\n",
+    "billing.md": "# Billing\n\nWe bill in advance. If a billing run fails, the agent sends an email.\n",
+}
+
+
+def test_hard_questions_that_the_local_writer_cannot_write_block_no_other_gap(make_workspace, cli):
+    minimums = {**NO_MINIMUMS, "min_difficulty": 5, "min_scenario": 1, "scenarios": ["backups"]}
+    workspace = make_workspace(PAGES, coverage=minimums)
+    held = [
+        Case(question=f"{level} {n}?", difficulty=level) for level in ("easy", "medium") for n in range(5)
+    ]
+    add_cases(workspace, held)
+    assert cli("fill", "--dry-run", "--json")["written"] == 1
+    summary = cli("fill", "--json", status=3)
+    assert [(gap["value"], gap["missing"]) for gap in summary["remaining"]] == [("hard", 5)]
+    assert "is needed for hard questions" in summary["notes"][0]
+
+
+@pytest.mark.parametrize("names", [("a.md", "b.md"), ("b.md", "a.md")])
+def test_the_local_writer_tests_a_document_with_whichever_type_it_offers(make_workspace, cli, names):
+    workspace = make_workspace(dict(zip(names, PAGES.values(), strict=True)), coverage=NO_MINIMUMS)
+    add_cases(workspace, [Case(question="Do you ship?", answer="Yes.")])
+    assert cli("fill", "--only", "doc", "--json")["written"] == 2
+
+
+def test_a_dry_run_settles_no_scenarios(make_workspace, cli, llm_server):
+    workspace = open_shop(make_workspace, models=WRITER)
+    cli("fill", "--dry-run")
+    assert not workspace.scenarios.exists()
+    cli("fill")
+    assert workspace.scenarios.exists()

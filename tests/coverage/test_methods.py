@@ -20,7 +20,7 @@ def gap(dimension, value, missing):
 
 def test_one_question_closes_several_gaps():
     gaps = [gap("difficulty", "hard", 3), gap("type", "multi_hop", 3), gap("scenario", "billing", 2)]
-    cells = cells_for(gaps, TYPES)
+    cells = cells_for(gaps)
     assert [(c.type, c.difficulty, c.scenario) for c in cells] == [
         ("multi_hop", "hard", s) for s in ("billing", "billing", None)
     ]
@@ -35,9 +35,7 @@ def test_one_question_closes_several_gaps():
 )
 def test_cells_add_up_to_exactly_what_is_missing(types, difficulties, scenarios):
     wanted = {"type": types, "difficulty": difficulties, "scenario": scenarios}
-    cells = cells_for(
-        [gap(d, value, n) for d, counts in wanted.items() for value, n in counts.items()], TYPES
-    )
+    cells = cells_for([gap(d, value, n) for d, counts in wanted.items() for value, n in counts.items()])
     for dimension, counts in wanted.items():
         assert Counter(filter(None, (getattr(cell, dimension) for cell in cells))) == counts
     assert all(cell.difficulty in aims(cell.type) for cell in cells if cell.type and cell.difficulty)

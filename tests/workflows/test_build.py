@@ -122,7 +122,7 @@ def test_a_dry_run_promises_no_question_that_cannot_be_written(make_workspace, c
     )
     planned = cli("build", "--size", 3, "--dry-run", "--json")
     assert (planned["added"], planned["shortfall"], planned["next"]) == ({"synthetic": 0}, 3, None)
-    assert "these are in fr" in planned["notes"][0]
+    assert "for text in fr" in planned["notes"][0]
     assert "would be 3 short" in planned["notes"][1]
 
     make_workspace(corpus={"path": "gone"})

@@ -14,7 +14,7 @@ from goldlist.records.case import Case, Rejection
 from goldlist.records.decision import Decision
 from goldlist.synthesis.cells import Cell
 from goldlist.workflows.session import Session
-from goldlist.workflows.synth import synthesize
+from goldlist.workflows.synthesizer import Synthesizer
 from goldlist.workspace.files import append_records, read_records
 from goldlist.workspace.pool import add_cases, read_pool
 from tests.fakes import writer
@@ -196,7 +196,8 @@ def test_an_unanswerable_that_another_file_answers_is_rejected(shop, llm_server)
 def make(workspace, cells):
     async def run():
         async with Session(workspace) as session:
-            return await synthesize(session, len(cells), CaseIndex(workspace.config.dedup), cells)
+            synthesizer = Synthesizer(session)
+            return await synthesizer.run(synthesizer.cells(cells), CaseIndex(workspace.config.dedup))
 
     return asyncio.run(run())
 
@@ -384,10 +385,30 @@ def test_drafts_that_were_paid_for_are_checked_and_not_written_again(shop, cli, 
     assert len(read_pool(workspace)) == tasks_written(llm_server.calls) == 20
 
 
+def test_one_models_unchecked_drafts_outlast_a_stop_with_another(shop, make_workspace, cli, llm_server):
+    spent = (400, "Your credit balance is too low to access the Anthropic API.", {})
+    settings = {"synthesis": {"types": {"factual": 1}}, "llm": {"concurrency": 1}}
+    llm_server.fault = lambda call: spent if call.schema_name != "Drafts" else None
+    for model in (MODEL, "anthropic:claude-haiku-5-5"):
+        make_workspace(DOCS, models={"writer": model}, **settings)
+        cli("synth", "--size", 5, status=3)
+    add_cases(shop(**settings), [Case(question="Do you ship abroad?", answer="No.")])
+    llm_server.calls.clear()
+    llm_server.fault = lambda call: None
+    assert cli("synth", "--size", 5, "--json")["added"] == 5
+    assert tasks_written(llm_server.calls) == 0
+
+
+def test_the_local_writer_finishes_what_a_language_model_left(shop, make_workspace, cli):
+    shop()
+    assert cli("synth", "--size", 8, "--max-usd", 0, "--json", status=3)["missing"]["comparative"] == 1
+    make_workspace(DOCS)
+    assert cli("synth", "--size", 8, "--dry-run", "--json")["types"] == {"operational": 5, "factual": 3}
+
+
 def test_the_local_writer_spends_nothing_on_cells_beyond_it(make_workspace):
     result = make(make_workspace(DOCS), [Cell(difficulty="hard"), Cell("multi_hop"), Cell(language="zh")])
     assert (len(result.missing), result.rejections) == (3, [])
-    assert "the types multi_hop and for text in zh and for hard questions" in result.notes[0]
 
 
 def test_the_spend_cap_buys_finished_cases_and_a_rerun_repeats_nothing(shop, cli, llm_server):
@@ -473,7 +494,7 @@ def test_the_local_writer_gets_the_quota_and_says_what_it_cannot_write(make_work
     }
     summary = cli("synth", "--size", 2, "--json")
     assert (summary["added"], summary["model"]) == (2, "local")
-    assert "needed for the types comparative, inferential, multi_hop, unanswerable" in summary["notes"][-1]
+    assert "needed for the types comparative, inferential, multi_hop, unanswerable" in summary["notes"][0]
 
 
 def test_the_local_writer_says_that_german_needs_a_language_model(make_workspace, cli):

@@ -18,6 +18,7 @@ AIMS: dict[str, tuple[Difficulty, ...]] = {
     "multi_turn": ("medium", "hard"),
 }
 """The difficulties that the questions of a type aim for, in turn."""
+WITHOUT_EVIDENCE = ("unanswerable", "tool_use")
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,6 @@ def interleave(counts: Mapping[str, int]) -> list[str]:
 
 
 def _suits(type: str, cell: Cell) -> bool:
-    if cell.doc and type in ("unanswerable", "tool_use"):
-        return False  # They have no evidence, so they test no document.
+    if cell.doc and type in WITHOUT_EVIDENCE:
+        return False
     return cell.difficulty is None or cell.difficulty in aims(type)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from goldlist.records.case import Case, Difficulty, Provenance, Span
 from goldlist.records.document import Passage
+from goldlist.synthesis.cells import WITHOUT_EVIDENCE
 from goldlist.synthesis.evidence import across_passages, anchor_quotes, join_neighbours, origin, quoted
 from goldlist.synthesis.protocols import Assignment, Draft, Fault
 from goldlist.synthesis.tools import Tool, misfit
@@ -68,7 +69,7 @@ def source_of(assignment: Assignment, sources: Sequence[Passage] = ()) -> str | 
 
 
 def _evidence(assignment: Assignment, draft: Draft) -> list[Span] | Fault:
-    if assignment.type in ("unanswerable", "tool_use"):
+    if assignment.type in WITHOUT_EVIDENCE:
         return []
     if not (draft.answer or "").strip():
         return Fault("no_answer", "the question came with no answer")

@@ -10,7 +10,7 @@ from goldlist.synthesis.scenarios import GENERAL, Scenarios
 
 _NO_DRAFT = "No answer was drafted: "
 _OBJECTIONS = ("unsupported", "incomplete")
-_OWN_TYPES = ("factual", "unanswerable")
+_DEFAULT_TYPES = ("factual", "multi_turn", "unanswerable")
 
 
 async def label(
@@ -54,10 +54,10 @@ def _labelled(candidate: Candidate, draft: Draft | Fault, model: str, scenarios:
     case.outcome = draft.outcome
     case.criteria = case.criteria or list(draft.criteria)
     doubts.extend(doubt for doubt in draft.doubts if doubt not in doubts)
-    # An expert's own categories stand; the default ones do not.
-    if case.source != "expert" or case.type in _OWN_TYPES:
+    # The categories that a person gave stand; the default ones do not.
+    if case.type in _DEFAULT_TYPES:
         case.type = _type(case, draft)
-    if case.source != "expert" or case.difficulty == "medium":
+    if case.difficulty == "medium":
         case.difficulty = draft.difficulty
     if case.scenario == GENERAL:
         doc = case.evidence[0].doc if case.evidence else None

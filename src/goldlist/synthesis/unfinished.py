@@ -43,7 +43,9 @@ class Unfinished:
         ]
 
     def save_drafts(self, model: str, attempts: Sequence[Attempt]) -> None:
-        saved = [
+        """In place of this model's. Another's stay, for when the user goes back to it."""
+        saved = [other for other in read_records(self._drafts, SavedDraft) if other.model != model]
+        saved += [
             SavedDraft(model=model, cell=attempt.cell, assignment=attempt.assignment, draft=attempt.draft)
             for attempt in attempts
             if attempt.draft

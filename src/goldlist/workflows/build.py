@@ -15,7 +15,8 @@ from goldlist.records.base import Summary, Usage
 from goldlist.records.case import Case, Rejection, Source
 from goldlist.review.state import live_cases
 from goldlist.text.counts import counted
-from goldlist.workflows.next_steps import spending
+from goldlist.workflows.drafting import awaiting_a_draft, label_pool
+from goldlist.workflows.next_steps import CHOOSE_A_WRITER, spending
 from goldlist.workflows.session import Session
 from goldlist.workflows.turns import in_turn
 from goldlist.workspace import Workspace
@@ -31,7 +32,6 @@ _SETTINGS: dict[Source, str] = {
     "log": "[logs] files",
     "synthetic": "[corpus] path",
 }
-CHOOSE_A_WRITER = "Set writer under [models] to anthropic:MODEL or openai:MODEL."
 
 
 class BuildSummary(Summary):
@@ -77,8 +77,8 @@ async def build(
     held = builder.held if dry_run else Counter(case.source for case in cases)
     shortfall = max(size - held.total(), 0)
     notes = [*builder.notes, *([stopped] if stopped else builder.mix_notes(held))]
-    if unlabelled := sum(not case.labelled for case in cases):
-        notes.append(f"Cases with no answer yet: {unlabelled}. Give them one in review, to release them.")
+    if not (stopped or dry_run):
+        notes += _without_answers(workspace.config, cases)
     again = spending("build", "--size", size, max_usd=max_usd, batch=batch)
     return BuildSummary(
         status="incomplete" if (shortfall or stopped) and not dry_run else "done",
@@ -94,11 +94,22 @@ async def build(
         usage=usage,
         notes=list(dict.fromkeys(notes)),
         next=again
-        if stopped or (dry_run and builder.added.total())
+        if stopped or (dry_run and (builder.added.total() or builder.drafted))
         else "goldlist review"
         if cases
         else None,
     )
+
+
+def _without_answers(config: Config, cases: list[Case]) -> list[str]:
+    if not (bare := sum(not case.labelled for case in cases)):
+        return []
+    note = f"{counted(bare, 'case has', 'cases have')} no answer yet, for reviewers to write."
+    if config.models.writer == LOCAL and config.corpus.path:
+        note += (
+            f" Or a language model can draft answers before the review. {CHOOSE_A_WRITER} Then build again."
+        )
+    return [note]
 
 
 def writer_limit(config: Config, languages: set[str]) -> str | None:
@@ -128,6 +139,7 @@ class _Builder:
         self.held: Counter[Source] = Counter(case.source for case in self._live)
         self.added: Counter[str] = Counter()
         self.rejected: Counter[str] = Counter()
+        self.drafted = 0
         self.estimate = Usage()
         self.notes: list[str] = []
 
@@ -135,7 +147,10 @@ class _Builder:
         if not any(share for source, share in self._shares.items() if source not in self._missing):
             settings = ", ".join(_SETTINGS[source] for source, share in self._shares.items() if share)
             raise InputError(f"There is nothing to build from. In {CONFIG_NAME}, set one of: {settings}.")
-        await self._label([case for case in self._live if not case.labelled])
+        self.drafted = await self._label(self._live)
+        if self.drafted:
+            verb = "Would draft" if self._dry_run else "Drafted"
+            self.notes.append(f"{verb} answers for {counted(self.drafted, 'case')} that had none.")
         take = {"expert": self._import, "log": self._sample, "synthetic": self._synthesize}
         while not self._session.gateway.stopped and (wanted := self._wanted()):
             source = next(source for source in _SETTINGS if source in wanted)
@@ -149,7 +164,7 @@ class _Builder:
                 self._short.append(source)
 
     def mix_notes(self, held: Counter[Source]) -> list[str]:
-        if not self.added.total() and held.total() >= self._size:
+        if not (self.added.total() or self.drafted) and held.total() >= self._size:
             return [
                 f"The pool has {counted(held.total(), 'case')} already. To add more, give a larger --size."
             ]
@@ -184,7 +199,7 @@ class _Builder:
         self._note(merge.rejections, merge.notes)
         if not self._dry_run:
             self.notes += save_merge(self._workspace, merge)
-        await self._label([case for case in merge.added if not case.labelled])
+        await self._label(merge.added)
         return len(merge.added)
 
     async def _sample(self, count: int) -> int:
@@ -199,29 +214,28 @@ class _Builder:
         return len(cases)
 
     async def _synthesize(self, count: int) -> int:
-        from goldlist.workflows.synth import estimate, synthesize
+        from goldlist.workflows.synthesizer import Synthesizer
 
+        synthesizer = Synthesizer(self._session)
+        cells = synthesizer.cells(count)
+        self.notes += synthesizer.limits()
         if self._dry_run:
-            if limit := writer_limit(self._session.config, set(self._session.corpus.languages)):
-                self.notes.append(f"{limit} {CHOOSE_A_WRITER}")
-                return 0
-            self.estimate += estimate(self._session, count)
-            return count
-        synthesis = await synthesize(self._session, count, self._index)
+            self.estimate += synthesizer.estimate(cells)
+            return sum(map(synthesizer.can_write, cells))
+        synthesis = await synthesizer.run(cells, self._index)
         self._note(synthesis.rejections, synthesis.notes)
         add_rejections(self._workspace, synthesis.rejections)
         return len(add_cases(self._workspace, synthesis.cases))
 
-    async def _label(self, cases: list[Case]) -> None:
-        if not (cases and self._session.config.corpus.path):
-            return
+    async def _label(self, cases: list[Case]) -> int:
+        if not (waiting := awaiting_a_draft(self._session, cases)):
+            return 0
+        if not self._dry_run:
+            return await label_pool(self._session)
         from goldlist.workflows.label import estimate_labels
-        from goldlist.workflows.sample import label_pool
 
-        if self._dry_run:
-            self.estimate += estimate_labels(self._session, cases)
-        else:
-            await label_pool(self._session)
+        self.estimate += estimate_labels(self._session, waiting)
+        return len(waiting)
 
     def _note(self, rejections: list[Rejection], notes: list[str]) -> None:
         self.rejected.update(rejection.reason for rejection in rejections)

@@ -13,6 +13,7 @@ from goldlist.errors import InputError
 from goldlist.records.case import Case
 from goldlist.releases import select_cases
 from goldlist.text.counts import counted
+from goldlist.workflows.next_steps import CHOOSE_A_WRITER
 from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
 from goldlist.workspace.files import read_record, write_record
@@ -41,15 +42,13 @@ async def coverage(
     writer read the documents for each suspected blind spot, or `name_topics` has it name the topics.
     """
     config = workspace.config
-    if version and draft:
-        raise InputError("Give a version or --draft, not both.")
     if (confirm or name_topics) and not config.logs.files:
         raise InputError("Topics and blind spots come from a log. Set logs.files in goldlist.toml.")
     if confirm and not config.corpus.path:
         raise InputError("Blind spots need the documents. Set corpus.path in goldlist.toml.")
     if name_topics and config.models.writer == LOCAL:
-        raise InputError("Naming topics needs a language model. Set models.writer in goldlist.toml.")
-    selection = select_cases(workspace, None if version == "latest" else version, draft=not version)
+        raise InputError(f"Naming topics needs a language model. {CHOOSE_A_WRITER}")
+    selection = select_cases(workspace, version, draft=draft or not version)
     async with Session(workspace, max_usd=max_usd) as session:
         auditor = await Auditor.start(session, selection.cases, name_topics=name_topics)
         audit = await auditor.audit(selection.cases)
@@ -76,7 +75,9 @@ class Auditor:
     remarks: list[str]
 
     @classmethod
-    async def start(cls, session: Session, cases: Sequence[Case], *, name_topics: bool = False) -> "Auditor":
+    async def start(
+        cls, session: Session, cases: Sequence[Case], *, name_topics: bool = False, save: bool = True
+    ) -> "Auditor":
         """Reads the log, and once proposes scenarios, unless the settings or the cases name their own."""
         session.query_languages |= {case.language for case in cases}
         path, named = session.workspace.scenarios, session.config.coverage.scenarios
@@ -86,14 +87,15 @@ class Auditor:
             return cls(session, None, None, remarks)
         from goldlist.coverage.scenarios import Proposal, Sorter
 
-        if survey and not named and not path.exists() and _needs_scenarios(session, survey, cases):
-            proposal = Proposal(scenarios=await survey.propose_scenarios())
-            write_record(path, proposal)
-            remarks.append(
-                f"Proposed {counted(len(proposal.scenarios), 'scenario')} from the log. They stay as they "
-                "are in data/scenarios.json: rename them there, or set coverage.scenarios."
-            )
         proposed = read_record(path, Proposal).scenarios if path.exists() else []
+        if survey and not named and not path.exists() and _needs_scenarios(session, survey, cases):
+            proposed = await survey.propose_scenarios()
+            if save:
+                write_record(path, Proposal(scenarios=proposed))
+                remarks.append(
+                    f"Proposed {counted(len(proposed), 'scenario')} from the log. They stay as they are in "
+                    "data/scenarios.json: rename them there, or set coverage.scenarios."
+                )
         in_force = [scenario for scenario in proposed if not named or scenario.name in named]
         return cls(session, survey, Sorter(in_force, session.embedder) if in_force else None, remarks)
 

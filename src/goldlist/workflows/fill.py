@@ -8,13 +8,14 @@ import numpy as np
 from pydantic import Field
 
 from goldlist.coverage.audit import Audit, Gap
-from goldlist.coverage.planning import cells_for
+from goldlist.coverage.planning import cells_for, narrowed
 from goldlist.coverage.saved import save_audit
 from goldlist.curation.dedup import CaseIndex
 from goldlist.errors import InputError
 from goldlist.records.base import Summary, Usage
 from goldlist.records.case import Case, Rejection
 from goldlist.releases import select_cases
+from goldlist.synthesis.cells import Cell
 from goldlist.text.lists import listed
 from goldlist.workflows.coverage import Auditor
 from goldlist.workflows.label import estimate_labels, label_cases
@@ -22,7 +23,7 @@ from goldlist.workflows.next_steps import spending
 from goldlist.workflows.real_queries import remember_queries
 from goldlist.workflows.session import Session
 from goldlist.workflows.survey import Survey, embed_cases
-from goldlist.workflows.synth import estimate, synthesize, writable_types
+from goldlist.workflows.synthesizer import Synthesizer
 from goldlist.workflows.turns import in_turn
 from goldlist.workspace import Workspace
 from goldlist.workspace.pool import add_cases, add_rejections, purged_ids, read_pool
@@ -65,7 +66,7 @@ async def fill(
         raise InputError(f"'{unknown[0]}' is no kind of gap. Use {', '.join(_KINDS)}.")
     cases = select_cases(workspace, draft=True).cases
     async with Session(workspace, max_usd=max_usd, batch=batch) as session:
-        auditor = await Auditor.start(session, cases)
+        auditor = await Auditor.start(session, cases, save=not dry_run)
         summary = FillSummary(dry_run=dry_run, gaps=_gaps(audit := await auditor.audit(cases), kinds))
         if summary.gaps:
             filler = _Filler(auditor, kinds, summary, list(cases))
@@ -134,14 +135,7 @@ class _Filler:
         self.summary.sampled += self._keep(chosen)
 
     async def from_documents(self, audit: Audit) -> None:
-        tested = {span.doc for case in self.cases for span in case.evidence}
-        documents = [
-            gap for gap in _gaps(audit, self.kinds) if gap.dimension == "doc" and gap.value not in tested
-        ]
-        gaps = [
-            gap for gap in self.auditor.short_cells(self.cases) if gap.dimension in self.kinds
-        ] + documents
-        if not gaps or self.session.gateway.stopped:
+        if not (gaps := self._unwritten(audit)) or self.session.gateway.stopped:
             return
         if not self.session.config.corpus.path:
             self.summary.notes.append(
@@ -150,22 +144,35 @@ class _Filler:
             return
         if self.auditor.survey:
             remember_queries(self.session, self.auditor.survey.log)
-        writable = writable_types(self.session)
-        if beyond := [gap.value for gap in gaps if gap.dimension == "type" and gap.value not in writable]:
-            self.summary.notes.append(
-                f"The local writer cannot write {', '.join(beyond)} questions. "
-                "Set models.writer to a language model, or import such cases."
-            )
-        if not (cells := cells_for(gaps, writable)):
-            return
+        synthesizer = Synthesizer(self.session)
+        self.summary.notes += synthesizer.limits([narrowed(Cell(), gap) for gap in gaps])
+        # The local writer takes what a passage offers, and would miss a cell that asks for several things.
+        apart = synthesizer.local and not self.summary.dry_run
+        for kinds in [["doc"], ["scenario"], ["type"], ["difficulty"]] if apart else [_KINDS]:
+            gaps = [gap for gap in self._unwritten(audit) if gap.dimension in kinds]
+            wanted = cells_for([gap for gap in gaps if synthesizer.can_write(narrowed(Cell(), gap))])
+            if wanted:
+                await self._write(synthesizer, synthesizer.cells(wanted), free="type" not in kinds)
+
+    async def _write(self, synthesizer: Synthesizer, cells: list[Cell], *, free: bool) -> None:
         if self.summary.dry_run:
-            self.summary.usage += estimate(self.session, len(cells), cells)
+            self.summary.usage += synthesizer.estimate(cells)
             self.summary.written += len(cells)
             return
-        made = await synthesize(self.session, len(cells), self.index, cells)
+        made = await synthesizer.run(cells, self.index, free=free)
         self.rejections += made.rejections
-        self.summary.notes += made.notes
+        if not synthesizer.local:
+            self.summary.notes += made.notes
+        elif made.missing:
+            self.summary.notes.append("The local writer found no more questions for the open gaps.")
         self.summary.written += self._keep(made.cases)
+
+    def _unwritten(self, audit: Audit) -> list[Gap]:
+        """The gaps that are left for written questions."""
+        tested = {span.doc for case in self.cases for span in case.evidence}
+        documents = [gap for gap in _gaps(audit, ["doc"]) if gap.value not in tested]
+        gaps = [*self.auditor.short_cells(self.cases), *documents]
+        return [gap for gap in gaps if gap.dimension in self.kinds]
 
     def _for_topics(self, survey: Survey, coming: Sequence[Case] = ()) -> list[Case]:
         vectors = embed_cases(self.session, [*self.cases, *coming])

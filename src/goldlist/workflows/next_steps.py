@@ -1,9 +1,11 @@
-"""Commands for `Summary.next`, which users paste as they are."""
+"""What to do next. Users paste the commands of `Summary.next` as they are."""
 
 import shlex
 from pathlib import Path
 
 from goldlist.config import Config
+
+CHOOSE_A_WRITER = "Set writer under [models] to anthropic:MODEL or openai:MODEL."
 
 
 def first_step(config: Config) -> str:

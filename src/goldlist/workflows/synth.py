@@ -1,18 +1,14 @@
 """Writes cases from the documents."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from pydantic import Field
 
-from goldlist.config.models import LOCAL
 from goldlist.curation.dedup import CaseIndex
 from goldlist.errors import InputError
 from goldlist.records.base import Summary, Usage, digest
-from goldlist.synthesis.cells import Cell
 from goldlist.synthesis.evidence import places
 from goldlist.synthesis.realism import Realism, measure_realism
-from goldlist.synthesis.rounds import Synthesis
 from goldlist.synthesis.unfinished import Job
 from goldlist.workflows.next_steps import spending
 from goldlist.workflows.real_queries import real_queries
@@ -68,17 +64,20 @@ async def synth(
         synthesizer = Synthesizer(session)
         key = digest([size, config.synthesis.shares, config.synthesis.languages])
         job = synthesizer.unfinished.job(key, {case.id for case in pool})
-        cells, earlier = (job.missing, job.added) if job else (synthesizer.cells(size, balance=False), [])
+        cells, earlier = (job.missing, job.added) if job else ([], [])
+        if not (cells and all(map(synthesizer.can_write, cells))):  # The writer may be another by now.
+            cells = synthesizer.cells(size - len(earlier), balance=False)
         if earlier:
             summary.notes.append(
                 f"This goes on from a run that stopped, which added {len(earlier)} of the {size}."
             )
+        summary.notes += synthesizer.limits()
         if dry_run:
             summary.types = dict(Counter(cell.type for cell in cells if cell.type).most_common())
             summary.usage, summary.next = synthesizer.estimate(cells), again
             return summary
         queries = real_queries(session, synthesizer.live)
-        result = await synthesizer.run(cells, CaseIndex(config.dedup, pool, cache=workspace.cache), free=True)
+        result = await synthesizer.run(cells, CaseIndex(config.dedup, pool, cache=workspace.cache))
         stopped, summary.usage = session.gateway.stopped, session.gateway.usage
         with workspace.lock():
             added = add_cases(workspace, result.cases)
@@ -102,32 +101,3 @@ async def synth(
     summary.status = "incomplete" if summary.shortfall else "done"
     summary.next = again if resumable else "goldlist review" if so_far else None
     return summary
-
-
-async def synthesize(
-    session: Session, size: int, index: CaseIndex, wanted: Sequence[Cell] | None = None
-) -> Synthesis:
-    """New cases that passed every check, and the rejections. The caller stores them.
-
-    `wanted` has one cell for each case. Types that are left open bring the pool to the configured shares.
-    """
-    synthesizer = Synthesizer(session)
-    return await synthesizer.run(synthesizer.cells(size, wanted), index, free=wanted is None)
-
-
-def estimate(session: Session, size: int, wanted: Sequence[Cell] | None = None) -> Usage:
-    """What `synthesize` would cost if every candidate passed."""
-    if session.config.models.writer == LOCAL:
-        return Usage()
-    synthesizer = Synthesizer(session)
-    return synthesizer.estimate(synthesizer.cells(size, wanted))
-
-
-def writable_types(session: Session) -> list[str]:
-    """The types that are asked for and that the workspace's writer can write."""
-    asked = list(session.config.synthesis.shares)
-    if session.config.models.writer != LOCAL:
-        return asked
-    from goldlist.synthesis.local.writer import TYPES
-
-    return [type for type in asked if type in TYPES]

@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -25,48 +25,80 @@ from goldlist.synthesis.tools import read_tools
 from goldlist.synthesis.unfinished import Unfinished
 from goldlist.text.counts import counts
 from goldlist.workflows.label import base_brief
+from goldlist.workflows.next_steps import CHOOSE_A_WRITER
 from goldlist.workflows.real_queries import style_examples
 from goldlist.workflows.session import Session
 from goldlist.workspace.pool import purged_ids, read_pool
-
-_NEEDS_A_MODEL = "Set models.writer in goldlist.toml to anthropic:MODEL or openai:MODEL."
 
 
 class Synthesizer:
     def __init__(self, session: Session) -> None:
         self._session, self._settings = session, session.config.synthesis
-        self._local = session.config.models.writer == LOCAL
+        self.local = session.config.models.writer == LOCAL
         self._pool = read_pool(session.workspace)
         self.live = live_cases(session.workspace, self._pool)
         self.unfinished = Unfinished(session.workspace.store)
         session.query_languages |= set(self._settings.languages)
 
-    def cells(self, size: int, wanted: Sequence[Cell] | None = None, *, balance: bool = True) -> list[Cell]:
-        """The cells with types and languages. With `balance`, the shares hold for the pool as a whole."""
+    def cells(self, wanted: int | Sequence[Cell], *, balance: bool = True) -> list[Cell]:
+        """A cell for each case, with its type and language. With `balance`, the shares hold for the pool."""
+        shares, asked = self._settings.shares, self._settings.languages
         held = Counter(case.type for case in self.live if case.source == "synthetic") if balance else {}
-        return self._typed([Cell()] * size if wanted is None else wanted, self._settings.shares, held)
+        typed = give_types(
+            [Cell()] * wanted if isinstance(wanted, int) else wanted, shares, held, self.can_write
+        )
+        if not (languages := [code for code in asked if self.can_write(Cell(language=code))] or asked):
+            return typed
+        turns = iter(
+            interleave(apportion(sum(not cell.language for cell in typed), dict.fromkeys(languages, 1)))
+        )
+        by_type = sorted(typed, key=lambda cell: cell.type or "")
+        return [cell if cell.language else replace(cell, language=next(turns)) for cell in by_type]
 
-    async def run(self, cells: Sequence[Cell], index: CaseIndex, *, free: bool) -> Synthesis:
-        """`free` says that the caller left the types open."""
+    def can_write(self, cell: Cell) -> bool:
+        types = [cell.type] if cell.type else self._settings.shares
+        possible = any(self._planner.can_write(replace(cell, type=type)) for type in types)
+        return possible and not (self.local and cell.difficulty == "hard")
+
+    async def run(self, cells: Sequence[Cell], index: CaseIndex, *, free: bool = True) -> Synthesis:
+        """The caller stores the cases and rejections. `free` says that it left the types open."""
         session, rounds = self._session, self._rounds(index)
-        possible = [cell for cell in cells if self._can_write(cell)]
-        if possible and not self._local:
+        possible = [cell for cell in cells if self.can_write(cell)]
+        if possible and not self.local:
             session.gateway.model(self.writer.name).ready()
         drafted = self._drafted
         result = await rounds.run(possible, drafted)
-        if self._local and free:
+        if self.local and free:
             await self._fill_in(rounds, result)
         rule_out(result.cases, session.corpus)
         unused = [attempt for attempt in drafted if not (attempt.case or attempt.fault)]
         if session.gateway.stopped or drafted:
             self.unfinished.save_drafts(self.writer.name, [*result.unchecked, *unused])
-        result.notes += [*session.corpus.notes, *self._limits(cells, free), *self._shortfall(result)]
-        result.missing += [cell for cell in cells if not self._can_write(cell)]
+        result.notes += [*session.corpus.notes, *self._shortfall(result)]
+        result.missing += [cell for cell in cells if not self.can_write(cell)]
         return result
+
+    def limits(self, wanted: Sequence[Cell] = ()) -> list[str]:
+        """What the local writer cannot write, of the `wanted` cells or else of the settings' types."""
+        if not self.local:
+            return []
+        types = dict.fromkeys(cell.type for cell in wanted if cell.type) if wanted else self._settings.shares
+        languages = sorted({*(self._settings.languages or self._session.corpus.languages)})
+        beyond = {
+            "the types {}": [type for type in types if not self.writer.supports(type, "en", "en")],
+            "text in {}": [code for code in languages if not self.can_write(Cell("factual", language=code))],
+            "{} questions": ["hard"] * any(cell.difficulty == "hard" for cell in wanted),
+        }
+        needs = " and for ".join(form.format(", ".join(names)) for form, names in beyond.items() if names)
+        note = (
+            "The local writer writes only factual and operational questions, from English or Chinese "
+            f"documents and in their language. A language model is needed for {needs}. {CHOOSE_A_WRITER}"
+        )
+        return [note] if needs else []
 
     def estimate(self, cells: Sequence[Cell]) -> Usage:
         """What the cells cost if every candidate passes."""
-        if self._local:
+        if self.local:
             return Usage()
         rounds = self._rounds(CaseIndex(self._session.config.dedup))
         attempts = rounds.plan([cell for cell in cells if cell.type], Synthesis(), self._drafted)
@@ -74,7 +106,7 @@ class Synthesizer:
 
     @cached_property
     def writer(self) -> Writer:
-        if self._local:
+        if self.local:
             from goldlist.synthesis.local.writer import LocalWriter
 
             return LocalWriter(self._session.corpus.documents)
@@ -100,7 +132,7 @@ class Synthesizer:
 
     @cached_property
     def _checker(self) -> Checker:
-        if self._local:
+        if self.local:
             from goldlist.synthesis.local.checker import LocalChecker
 
             return LocalChecker()
@@ -121,9 +153,9 @@ class Synthesizer:
             self._scenarios,
             existing=self._pool,
             seed=self._session.config.seed,
-            tools=() if self._local else [tool.name for tool in self._brief.tools],
-            join=not self._local,
-            voices=() if self._local or self._brief.queries else VOICES,
+            tools=() if self.local else [tool.name for tool in self._brief.tools],
+            join=not self.local,
+            voices=() if self.local or self._brief.queries else VOICES,
         )
 
     @cached_property
@@ -135,7 +167,7 @@ class Synthesizer:
     def _rounds(self, index: CaseIndex) -> Rounds:
         taken = {case.id for case in self._pool} | set(purged_ids(self._session.workspace))
         rounds = Rounds(self.writer, self._checker, self._planner, self.finder, self._scenarios, index, taken)
-        if self._local:
+        if self.local:
             return rounds
         return replace(rounds, tools=self._brief.tools, lanes_at_once=self._lanes_at_once())
 
@@ -163,62 +195,27 @@ class Synthesizer:
             candidates
         )
 
-    def _can_write(self, cell: Cell) -> bool:
-        return self._planner.can_write(cell) and not (self._local and cell.difficulty == "hard")
-
-    def _typed(
-        self, cells: Sequence[Cell], shares: Mapping[str, float], held: Mapping[str, int]
-    ) -> list[Cell]:
-        typed = give_types(cells, shares, held, self._can_write)
-        languages = [
-            code
-            for code in self._settings.languages
-            if any(self._can_write(Cell(type, language=code)) for type in shares)
-        ] or self._settings.languages
-        if not languages:
-            return typed
-        turns = iter(
-            interleave(apportion(sum(not cell.language for cell in typed), dict.fromkeys(languages, 1)))
-        )
-        by_type = sorted(typed, key=lambda cell: cell.type or "")
-        return [cell if cell.language else replace(cell, language=next(turns)) for cell in by_type]
-
     async def _fill_in(self, rounds: Rounds, result: Synthesis) -> None:
-        """The local writer cannot keep to the shares anyway, so one type may stand in for another."""
-        short = Counter(cell.type for cell in result.missing)
-        others = {type: share for type, share in self._settings.shares.items() if type not in short}
-        cells = self._typed([replace(cell, type=None) for cell in result.missing], others, {})
-        if cells and all(map(self._can_write, cells)):
-            more = await rounds.run(cells)
-            result.cases += more.cases
-            result.rejections += more.rejections
-            result.missing = result.missing[len(more.cases) :]
-            if more.cases:
-                types = " and ".join(map(str, short))
-                result.notes.append(
-                    f"The local writer found too few {types} questions; "
-                    f"{len(more.cases)} of other types filled in."
-                )
-
-    def _limits(self, cells: Sequence[Cell], free: bool) -> list[str]:
-        """What the local writer cannot write, of what was asked for."""
-        types = self._settings.shares if free else dict.fromkeys(cell.type for cell in cells if cell.type)
-        languages = {*(self._settings.languages or self._session.corpus.languages)}
-        languages.update(cell.language for cell in cells if cell.language)
-        beyond = {
-            "the types {}": [type for type in types if not self.writer.supports(type, "en", "en")],
-            "text in {}": [
-                code for code in sorted(languages) if not self._can_write(Cell("factual", language=code))
-            ],
-            "{} questions": ["hard"] * any(cell.difficulty == "hard" for cell in cells),
+        """The local writer cannot keep to the shares anyway, so its other type may stand in for one."""
+        others = {
+            cell: other
+            for cell in result.missing
+            for other in (replace(cell, type=type) for type in self._settings.shares)
+            if other not in result.missing and self.can_write(other)
         }
-        needs = " and for ".join(form.format(", ".join(names)) for form, names in beyond.items() if names)
-        if not (self._local and needs):
-            return []
-        return [
-            "The local writer writes only factual and operational questions, from English or Chinese "
-            f"documents and in their language. A language model is needed for {needs}. {_NEEDS_A_MODEL}"
-        ]
+        tried = [others[cell] for cell in result.missing if cell in others]
+        more = await rounds.run(tried)
+        made = Counter(tried) - Counter(more.missing)
+        filled = Counter({cell: made[other] for cell, other in others.items() if made[other]})
+        result.cases += more.cases
+        result.rejections += more.rejections
+        result.missing = list((Counter(result.missing) - filled).elements())
+        if filled:
+            types = " and ".join(dict.fromkeys(str(cell.type) for cell in filled))
+            result.notes.append(
+                f"The local writer found too few {types} questions; "
+                f"{filled.total()} of other types filled in."
+            )
 
     def _shortfall(self, result: Synthesis) -> list[str]:
         if not result.missing or self._session.gateway.stopped:
