@@ -1,6 +1,7 @@
 """What a script that calls goldlist can rely on: one JSON document, the exit status, and no waiting."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -15,7 +16,7 @@ import typer
 from goldlist.cli import app
 from tests.fakes.served import until
 from tests.reliability.processes import Command, goldlist_in
-from tests.reliability.workspaces import KEY, configure
+from tests.reliability.workspaces import KEY, configure, contents
 
 
 def commands(group=None, prefix=()):
@@ -56,6 +57,40 @@ def test_every_command_reports_misuse_and_broken_settings_as_json(tmp_path, comm
 )
 def test_statuses(copy_of, line, status):
     assert goldlist_in(copy_of("scored"), *line.split(), status=status)["status"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error"),
+    [
+        (["run", "--target", ""], "The value after --target is empty"),
+        (["run", "--judge="], "The value after --judge= is empty"),
+        (["init", "", "--docs", "sample"], "The value after init is empty"),
+        (["run", "--system-version"], "The option before --json needs a value"),
+        (["review", "--json", "status"], "put options after `status`"),
+        (["review", "--reviewer", "Ann", "export", "new.csv", "--all"], "put options after `export`"),
+        (["calibrate", "--run", "baseline", "export", "new.csv"], "put options after `export`"),
+    ],
+)
+def test_an_unset_variable_or_a_misplaced_option_does_nothing(copy_of, arguments, error):
+    root = copy_of("scored")
+    before = contents(root)
+    assert error in goldlist_in(root, *arguments, status=2)["error"]
+    assert contents(root) == before
+
+
+def close_the_readers():
+    reader, writer = os.pipe()
+    os.close(reader)
+    for stream in (1, 2):
+        os.dup2(writer, stream)
+
+
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [("compare", 0), ("run", 0), ("log --json", 0), ("diff v9", 2), ("run --max-usd 0", 3)],
+)
+def test_a_closed_pipe_leaves_the_exit_status_alone(copy_of, line, status):
+    assert Command(copy_of("scored"), *line.split(), prepare=close_the_readers).wait().status == status
 
 
 def test_misuse_without_json_shows_the_usage(tmp_path):
@@ -132,8 +167,6 @@ def test_ctrl_c_as_it_arrives_amid_a_later_import(copy_of, fault):
 
 
 def plant_fault():
-    import os
-
     def read_text(*_, **__):
         raise ValueError(KEY)
 

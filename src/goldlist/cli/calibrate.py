@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from goldlist.cli.options import Json
+from goldlist.cli.options import Json, alone
 
 if TYPE_CHECKING:
     from goldlist.workflows.calibrate import CalibrationSummary
@@ -25,12 +25,10 @@ def calibrate(context: typer.Context, run: RunName = "latest", as_json: Json = F
 
     Alone, it reports on the grades so far, or draws a sample if there are none.
     """
-    if context.invoked_subcommand is None:
+    if alone(context):
         from goldlist.workflows.calibrate import calibrate as workflow
 
         _execute(workflow, as_json, run=run)
-    elif run != "latest" or as_json:
-        raise typer.BadParameter(f"put --run and --json after `{context.invoked_subcommand}`.")
 
 
 @group.command()

@@ -14,3 +14,14 @@ Scheduler = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Do the heavy work on this Dask cluster: tcp://HOST:8786."),
 ]
+
+
+def alone(context: typer.Context) -> bool:
+    """Whether a group was called with no subcommand. Its options are for that case only."""
+    if context.invoked_subcommand and any(
+        context.params[option.name] not in (option.default, ())
+        for option in context.command.params
+        if option.name
+    ):
+        raise typer.BadParameter(f"put options after `{context.invoked_subcommand}`.")
+    return not context.invoked_subcommand

@@ -1,17 +1,18 @@
 """Runs a workflow and shows its summary, its error or its JSON."""
 
+import io
 import json
 import os
 import re
 import sys
 from collections.abc import Callable, Coroutine, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, BinaryIO, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, BinaryIO, NoReturn, TextIO, TypeVar
 
 import typer
 
 from goldlist import parallel, progress
 from goldlist.cli import scheduler
-from goldlist.errors import GoldlistError, from_system
+from goldlist.errors import GoldlistError, InputError, from_system
 
 if TYPE_CHECKING:
     from goldlist.records.base import Summary, Usage
@@ -27,6 +28,8 @@ def execute(work: Callable[[], S | Coroutine[Any, Any, S]], show: Callable[[S], 
     """Call `work`, print what it returns, and exit with its status."""
     from goldlist.cli.meter import meter
 
+    if _reserved and not as_json:
+        fail("The option before --json needs a value.", InputError.exit_code, as_json=True)
     try:
         with progress.shown_by(meter()), parallel.cluster(scheduler.address.get()):
             summary = work()
@@ -57,8 +60,27 @@ def execute(work: Callable[[], S | Coroutine[Any, Any, S]], show: Callable[[S], 
 def reserve_stdout() -> None:
     """Keep standard output for the JSON. What a thread, library or child prints goes to standard error."""
     global _reserved
-    _reserved = os.fdopen(os.dup(1), "wb")
+    _reserved = io.BufferedWriter(_Outlet(os.dup(1), "w"))
     os.dup2(2, 1)
+
+
+def tolerant(stream: TextIO) -> TextIO:
+    """The same stream, but no character and no closed pipe stops the command or changes its exit status."""
+    if not isinstance(stream, io.TextIOWrapper):
+        return stream
+    stream.reconfigure(errors="backslashreplace")
+    if stream.isatty():
+        return stream
+    outlet = io.BufferedWriter(_Outlet(stream.fileno(), "w", closefd=False))
+    return io.TextIOWrapper(outlet, stream.encoding, stream.errors, line_buffering=True)
+
+
+class _Outlet(io.FileIO):
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:  # The reader has had enough, as `head` does.
+            return len(data)
 
 
 def _print_json(document: str) -> None:

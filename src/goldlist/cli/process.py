@@ -2,18 +2,19 @@
 
 import atexit
 import gc
-import io
 import logging
 import os
+import re
 import signal
 import sys
 import threading
 from contextlib import suppress
+from itertools import pairwise
 from typing import NoReturn
 
 import typer
 
-from goldlist.cli.output import fail, reserve_stdout
+from goldlist.cli.output import fail, reserve_stdout, tolerant
 from goldlist.errors import GoldlistError, InputError, from_system
 
 _INTERRUPTED = 130
@@ -27,13 +28,12 @@ def run(app: typer.Typer, interrupts: list[int]) -> NoReturn:
     atexit.register(gc.freeze)
     arguments = sys.argv[1:]
     as_json = "--json" in arguments
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     if as_json:
         reserve_stdout()
+    sys.stdout, sys.stderr = tolerant(sys.stdout), tolerant(sys.stderr)
     try:
         _stop_promptly(interrupts, as_json)
-        _check_text(arguments)
+        _check_arguments(arguments)
         status = app(prog_name="goldlist", standalone_mode=False) or 0
     except KeyboardInterrupt:
         status = _INTERRUPTED
@@ -48,8 +48,11 @@ def run(app: typer.Typer, interrupts: list[int]) -> NoReturn:
     sys.exit(status)
 
 
-def _check_text(arguments: list[str]) -> None:
-    for number, argument in enumerate(arguments, 1):
+def _check_arguments(arguments: list[str]) -> None:
+    """An empty one is an unset variable. As a default, `--target ""` would score another system."""
+    for number, (before, argument) in enumerate(pairwise(["goldlist", *arguments]), 1):
+        if not argument or re.fullmatch(r"--[a-z-]+=", argument):
+            raise InputError(f"The value after {argument or before} is empty. Give one, or leave it out.")
         if argument.encode(errors="replace").decode() != argument:
             raise InputError(
                 f"Argument {number} is not valid Unicode. Set the terminal to UTF-8, or rename the file."

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from goldlist.cli.options import Json
+from goldlist.cli.options import Json, alone
 
 if TYPE_CHECKING:
     from goldlist.review.recording import Recorded
@@ -32,7 +32,7 @@ def in_terminal(
     as_json: Json = False,
 ) -> None:
     """Approve, correct or reject cases. Do it here, in a spreadsheet or in Argilla."""
-    if context.invoked_subcommand:
+    if not alone(context):
         return
     from goldlist.cli.output import execute
     from goldlist.cli.review_terminal import review_in_terminal
