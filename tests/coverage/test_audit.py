@@ -165,4 +165,4 @@ def test_options_that_cannot_work_say_why(make_workspace, cli):
     assert "goldlist build" in cli("coverage", status=2)
     assert "logs.files" in cli("coverage", "--confirm", status=2)
     open_shop(make_workspace)
-    assert "models.writer" in cli("coverage", "--name-topics", status=2)
+    assert "writer under [models]" in cli("coverage", "--name-topics", status=2)
