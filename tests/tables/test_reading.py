@@ -52,6 +52,13 @@ SAVED = {
     "wrapped.json": json.dumps({"meta": {"n": 2}, "data": OBJECTS}),
     "columns.json": json.dumps(BY_COLUMN),
     "pandas.json": json.dumps({name: dict(enumerate(cells)) for name, cells in BY_COLUMN.items()}),
+    "groups.yaml": "".join(f"g{n}:\n- question: {q}\n  answer: {a}\n" for n, (q, a) in enumerate(EXPECTED)),
+    "splits.json": json.dumps(
+        {"authors": [{"name": "Al"}], "a": {"rows": OBJECTS[:1]}, "b": {"rows": OBJECTS[1:]}}
+    ),
+    "keyed.json": json.dumps(
+        {f"n{n}": {**item, "evidence": [{"quote": "So."}]} for n, item in enumerate(OBJECTS)}
+    ),
     "cases.yaml": "cases:\n" + "".join(f"- question: {q}\n  answer: {a}\n" for q, a in EXPECTED),
 }
 
@@ -142,7 +149,6 @@ def test_a_bad_row_is_named_not_quoted_and_swallows_no_other(file, name, content
         ("a.csv.gz", gzip.compress(CLEAN.encode())[:-12], "unfinished gzip"),
         ("a.pdf", b"%PDF", "cannot tell the format"),
         ("a.csv", b"\0\1\2\3" * 50, "not text"),
-        ("a.csv", "question\nIt’s slow\n".encode() + "A café?".encode("cp1252"), "mixes encodings"),
         ("a.yaml", "question: a\nquestion: b\n", "line 2: a key is repeated"),
         ("a.yaml", "[" * 5000, "nested too deeply"),
         (
@@ -170,3 +176,13 @@ def test_limits_stop_a_long_line_and_an_archive_that_swells(file, tmp_path, monk
     monkeypatch.setattr(limits, "WORKBOOK_BYTES", limits.MB)
     with pytest.raises(InputError, match="unpacks to 2 MB"):
         list(read_rows(tmp_path / "a.xlsx"))
+
+
+@pytest.mark.parametrize("line", ["a" * 999, "It’s slow"], ids=["ascii", "utf-8"])
+@pytest.mark.parametrize("name", ["a.csv", "a.txt"])
+def test_a_stray_byte_far_into_a_file_loses_only_its_row(file, name, line):
+    bad = []
+    start = "question\n" * (name == "a.csv") + f"{line}\n" * 1100
+    rows = list(read_rows(file(name, start.encode() + b"caf\xe9?\nlast\n"), on_bad_row=bad.append))
+    assert [row.values["question"] for row in rows] == [line] * 1100 + ["last"]
+    assert len(bad) == 1 and "Save the file as UTF-8" in bad[0].cause

@@ -60,3 +60,14 @@ def test_a_cell_too_long_for_excel_is_refused_and_the_old_file_kept(tmp_path):
     with pytest.raises(InputError, match="row 2: the answer is longer"):
         write_rows(tmp_path / "a.xlsx", [{"answer": "a" * 40_000}])
     assert [row.values for row in read_rows(tmp_path / "a.xlsx")] == [{"answer": "old"}]
+
+
+def test_the_users_own_rows_keep_their_dates_and_numbers(tmp_path):
+    kept, formulas = (
+        ["2026-03-01", "-5", "+1.5e3", "007", "1.50", "'tis"],
+        ["=1+1", "-1+A1", " @SUM(A1)", "'=1"],
+    )
+    rows = [{"answer": text} for text in kept + formulas]
+    write_rows(tmp_path / "a.csv", rows, verbatim=True)
+    assert (tmp_path / "a.csv").read_text("utf-8-sig").splitlines()[1:] == kept + [f"'{t}" for t in formulas]
+    assert [row.values for row in read_rows(tmp_path / "a.csv")] == rows

@@ -10,7 +10,7 @@ from pathlib import Path
 from goldlist.tables import limits
 from goldlist.tables.header import LOOKAHEAD, Cells, find_header, grid_rows
 from goldlist.tables.row import BadRow, Row
-from goldlist.tables.streams import read_lines
+from goldlist.tables.streams import OTHER_ENCODING, is_decoded, read_lines
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _REWRITTEN = re.compile(
@@ -22,12 +22,17 @@ _REWRITTEN = re.compile(
     )\s*\Z )""",
     re.VERBOSE | re.IGNORECASE,
 )
-_UNDECODED = re.compile("[\udc80-\udcff]")
+_FORMULA = re.compile(r"['\t\r]|(?!\s*[+-][\d.,]+(?:e[+-]?\d+)?%?\s*\Z)\s*[=+\-@＝＋－＠]", re.IGNORECASE)
 
 
 def guard(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run, or turn into a date or number."""
     return f"'{text}" if _REWRITTEN.match(text) else text
+
+
+def guard_formula(text: str) -> str:
+    """The same, only for text that a spreadsheet would run."""
+    return guard(text) if _FORMULA.match(text) else text
 
 
 def unguard(text: str) -> str:
@@ -81,10 +86,8 @@ def _records(lines: Iterable[str], separator: str, file: str) -> Iterator[tuple[
                 joined = "".join(cells)
                 if len(cells) > 1 and f'{separator} "' in taken[0] and ' "' in [cell[:2] for cell in cells]:
                     cells = _spaced(taken, separator) or cells
-                if not joined.isascii() and _UNDECODED.search(joined):
-                    yield BadRow(
-                        f"{file}, line {line}", "not in the file's encoding. Save the file as UTF-8."
-                    )
+                if not is_decoded(joined):
+                    yield BadRow(f"{file}, line {line}", OTHER_ENCODING)
                 elif joined.strip(" \t\r\n\xa0\u3000\x1a") and not (
                     len(cells) == 1 and taken[0].startswith("```")
                 ):

@@ -10,7 +10,7 @@ from goldlist.tables.columns import field_of
 from goldlist.tables.delimited import delimited_rows
 from goldlist.tables.row import BadRow, Row
 from goldlist.tables.sheets import SHEET_SUFFIXES, sheet_rows
-from goldlist.tables.streams import read_lines
+from goldlist.tables.streams import OTHER_ENCODING, is_decoded, read_lines
 from goldlist.tables.structured import document_rows, json_rows, parquet_rows
 
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json", ".log")
@@ -99,4 +99,5 @@ def _text_rows(path: Path, expect: Collection[str]) -> Iterator[Row | BadRow]:
     else:
         lines = ((line, text.strip()) for line, text in enumerate(read_lines(path), 1) if text.strip())
         for number, (line, text) in enumerate(lines):
-            yield Row({"question": text}, number, str(path), line)
+            row = Row({"question": text}, number, str(path), line)
+            yield row if is_decoded(text) else BadRow(row.place, OTHER_ENCODING)

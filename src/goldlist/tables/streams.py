@@ -14,19 +14,26 @@ from goldlist.tables import limits
 
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp932", "cp1252")
 _SAMPLE_BYTES = limits.MB
+_EVIDENCE_BYTES = 4096
+"""No more, so that a stray byte further on spoils its row and not the verdict."""
 # These bytes read the same in each encoding, yet would outweigh the one Chinese cell of an English sheet.
 _LONG_ASCII = re.compile(rb"(?<=[\0-\x7f]{6})(?:[\0-\x7f]{2})++")
-# An accent, a curly quote or two Chinese characters in UTF-8, which Windows-1252 would read as other signs.
-_UTF_8 = re.compile(rb"\xc3[\xa0-\xbf]|\xe2\x80|(?:[\xe4-\xe9][\x80-\xbf]{2}){2}")
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+OTHER_ENCODING = "not in the same encoding as the rest of the file. Save the file as UTF-8."
 
 
 def encoding_of(data: bytes, name: str) -> str:
     import chardet
 
-    sample = _LONG_ASCII.sub(b"", data)
-    found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding=None, compat_names=False)
-    encoding = found["encoding"]
-    if encoding is None or (encoding == "cp1252" and _UTF_8.search(sample)):
+    encoding = chardet.detect(
+        _LONG_ASCII.sub(b"", data),
+        max_bytes=_EVIDENCE_BYTES,
+        include_encodings=_ENCODINGS,
+        no_match_encoding=None,
+        compat_names=False,
+    )["encoding"]
+    if encoding is None:
         raise InputError(f"{name} is not text, mixes encodings or is in a rare one. Save it as UTF-8.")
     return "utf-8" if encoding == "ascii" else encoding
 
@@ -83,6 +90,10 @@ def lines_of(handle: IO[bytes], encoding: str, name: str) -> Iterator[str]:
                 yield line.removeprefix("\ufeff")
     except UnicodeError:
         raise InputError(f"{name} is cut off or mixes encodings. Save it as UTF-8.") from None
+
+
+def is_decoded(text: str) -> bool:
+    return text.isascii() or not _UNDECODED.search(text)
 
 
 def read_text(path: Path, limit: int) -> str:

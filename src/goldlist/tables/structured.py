@@ -12,7 +12,7 @@ from goldlist.errors import InputError
 from goldlist.tables import limits
 from goldlist.tables.columns import field_of
 from goldlist.tables.row import BadRow, Row
-from goldlist.tables.streams import file_encoding, open_bytes, read_lines, read_text
+from goldlist.tables.streams import OTHER_ENCODING, file_encoding, open_bytes, read_lines, read_text
 from goldlist.text.safety import encodable, odd_spaces
 
 
@@ -103,20 +103,31 @@ def _items(document: Any) -> list[Any]:
             return [{name: column.get(at) for name, column in document.items()} for at in questions]
         elif not isinstance(questions, list):
             return [document]
-    for wrapper in (document, *(value for value in values if isinstance(value, dict))):
-        lists = [v for v in wrapper.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
-        if lists and not {"history", "id"} & named.keys():
-            return max(lists, key=len)
+    by_id = all(isinstance(value, dict) for value in values) and list(named) == [None]
+    if not (by_id and all(map(_main_fields, values))) and not {"history", "id"} & named.keys():
+        inner = [
+            item for value in values for item in (value.values() if isinstance(value, dict) else [value])
+        ]
+        if lists := [item for item in inner if isinstance(item, list) and item and isinstance(item[0], dict)]:
+            # People group their cases under names, and sets come in splits.
+            main = max(lists, key=lambda rows: (bool(_main_fields(rows[0])), len(rows)))
+            wanted = _main_fields(main[0])
+            return [row for rows in lists if rows is main or wanted & _main_fields(rows[0]) for row in rows]
     if isinstance(questions, list):
         return questions
-    if values and all(isinstance(value, dict) for value in values) and None in named and len(named) == 1:
+    if by_id:
         return [{"id": name, **value} for name, value in document.items()]
     return [document]
 
 
+def _main_fields(row: dict[str, Any]) -> set[str | None]:
+    texts = (name for name, value in row.items() if isinstance(value, str))
+    return set(map(field_of, texts)) & {"question", "text"}
+
+
 def _json_problem(error: Exception) -> str:
     if isinstance(error, TypeError | UnicodeError):
-        return "not in the same encoding as the rest of the file. Save the file as UTF-8."
+        return OTHER_ENCODING
     if "recursion limit" in str(error):
         return f"nested more than {limits.NESTING} levels deep."
     return f"not valid JSON ({error})."

@@ -4,12 +4,12 @@ import csv
 import gzip
 import io
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
 from goldlist.errors import InputError
-from goldlist.tables.delimited import guard
+from goldlist.tables.delimited import guard, guard_formula
 from goldlist.tables.reading import format_of
 from goldlist.workspace.scratch import replacing
 
@@ -34,11 +34,13 @@ def write_rows(
     *,
     columns: Sequence[str] = (),
     choices: Mapping[str, Sequence[str]] | None = None,
+    verbatim: bool = False,
 ) -> None:
     """Replace `path` with the rows, whose values are JSON values.
 
     `columns` come first, and make the header when there is no row. In a workbook, `choices` gives
-    a column a drop-down list. Lists and objects go into a cell as JSON.
+    a column a drop-down list. Lists and objects go into a cell as JSON. `verbatim` is for the user's
+    own rows: in a CSV file, their dates and numbers get no apostrophe.
     """
     check_writable(path)
     suffix, table = format_of(path), list(rows)
@@ -53,13 +55,15 @@ def write_rows(
             # Excel reads a file without the byte-order mark in the system's own encoding.
             encoding = "utf-8-sig" if suffix in (".csv", ".tsv") else "utf-8"
             with opener(scratch, "wt", encoding=encoding, newline="") as out:
-                _write_text(out, suffix, table, names)
+                _write_text(out, suffix, table, names, guard_formula if verbatim else guard)
 
 
 _json = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def _write_text(out: IO[str], suffix: str, rows: Rows, names: list[str]) -> None:
+def _write_text(
+    out: IO[str], suffix: str, rows: Rows, names: list[str], as_cell: Callable[[str], str]
+) -> None:
     if suffix in (".jsonl", ".ndjson"):
         out.writelines(_json(row) + "\n" for row in rows)
     elif suffix == ".json":
@@ -72,12 +76,12 @@ def _write_text(out: IO[str], suffix: str, rows: Rows, names: list[str]) -> None
         out.writelines(" ".join(str(row["question"]).splitlines()) + "\n" for row in rows)
     elif names:
         writer = csv.writer(out, delimiter="," if suffix == ".csv" else "\t")
-        writer.writerow(guard(name) for name in names)
-        writer.writerows([_csv_cell(row.get(name)) for name in names] for row in rows)
+        writer.writerow(map(as_cell, names))
+        writer.writerows([_csv_cell(row.get(name), as_cell) for name in names] for row in rows)
 
 
-def _csv_cell(value: Any) -> str:
-    return guard(value) if isinstance(value, str) else "" if value is None else _json(value)
+def _csv_cell(value: Any, as_cell: Callable[[str], str]) -> str:
+    return as_cell(value) if isinstance(value, str) else "" if value is None else _json(value)
 
 
 def _write_workbook(
