@@ -172,3 +172,14 @@ def test_hotpotqa_gives_one_hop_a_paragraph(load, shared_data):
         titles = list(dict.fromkeys(title for title, _ in item["supporting_facts"]))
         assert {(span.doc, span.hop) for span in case.evidence} == {(t, n) for n, t in enumerate(titles, 1)}
     assert "documents joined the corpus" in summary["notes"][0]
+
+
+def test_a_sheet_with_squads_column_names_keeps_its_answers(load):
+    sheet = f"question,answers,context\n{PRICE},Eleven dollars,The Team plan costs $11\nIs there an API?,,\n"
+    _, cases = load(sheet, "cases.csv")
+    assert [(case.answer, case.outcome) for case in cases] == [("Eleven dollars", "answer"), (None, "answer")]
+    assert cases[0].evidence[0].doc == "plans and prices.md"
+
+
+def test_an_answer_beside_a_column_called_user_input_is_the_experts(load):
+    assert load(f"User input,Answer\n{PRICE},$11\n", "cases.csv")[1][0].answer == "$11"

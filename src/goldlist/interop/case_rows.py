@@ -8,46 +8,28 @@ from pydantic import ValidationError
 
 from goldlist.errors import explain
 from goldlist.interop.entry import Citation, Entry
-from goldlist.records.case import Case
+from goldlist.records.case import Case, Turn
 from goldlist.tables import BadRow, Columns, Row
 from goldlist.tables.columns import as_list, as_text, key, parsed
+from goldlist.tables.conversations import ShapeError, case_turns, exchange, tool_calls
 from goldlist.tables.names import NAMES
 from goldlist.text import language
 
-# In these tools' files, `response` and its like are what a system said, and never the right answer.
-_TOOL_COLUMNS = {
-    key(name) for name in ("user_input", "actual_output", "retrieved_contexts", "retrieval_context")
-}
+# In ragas's and DeepEval's files, `response` and its like are what a system said, and never the right answer.
+_TOOL_COLUMNS = [
+    set(map(key, names.split()))
+    for names in ("user_input response", "actual_output", "retrieved_contexts", "retrieval_context")
+]
 _FIELDS = {
     **{name: NAMES[name] for name in ("id", "type", "difficulty", "scenario", "language", "tags")},
     "question": (*NAMES["question"], "turns"),
-    "answer": (
-        *NAMES["reference"],
-        "answer",
-        "answers",
-        "答案",
-        "回答",
-        "response",
-        "reply",
-        "回复",
-        "output",
-    ),
+    "answer": (*NAMES["reference"], *"answer answers 答案 回答 response reply 回复 output".split()),
     "alternatives": ("alternatives", "alternative_answers", "acceptable_answers", "其他答案", "备选答案"),
     "criteria": ("criteria", "rubrics", "rubric", "expected_outcome", "评分标准", "评分要点", "要点"),
     "outcome": ("outcome", "预期结果", "预期行为"),
     "history": NAMES["history"],
     "tool_calls": ("tool_calls", "reference_tool_calls", "expected_tools", "expected_tool_calls", "工具调用"),
-    "evidence": (
-        "evidence",
-        "reference_contexts",
-        "quotes",
-        "quote",
-        "context",
-        "证据",
-        "依据",
-        "原文",
-        "引文",
-    ),
+    "evidence": "evidence reference_contexts quotes quote context 证据 依据 原文 引文".split(),
     "doc": ("doc", "document", "source_file", "file", "source_document", "文档", "来源文档", "出处"),
     "metadata": ("additional_metadata", "metadata", "synthesizer_name"),
 }
@@ -81,7 +63,6 @@ _WORDS = {
     field: {key(word): value for value, others in values.items() for word in (value, *others.split())}
     for field, values in _SPELLINGS.items()
 }
-_ROLES = {"human": "user", "user": "user", "ai": "assistant", "assistant": "assistant"}
 _HOP_TAG = re.compile(r"<(\d+)-hop>\s*")
 
 
@@ -91,59 +72,51 @@ class CaseRows:
         self._tool_columns = Columns({**_FIELDS, "answer": NAMES["reference"]}, mapping, setting)
 
     def entry(self, row: Row) -> Entry:
-        columns = self._tool_columns if _TOOL_COLUMNS & set(map(key, row.values)) else self.columns
-        question, history = _conversation(row, columns)
-        answers = _answers(row, columns)
-        fields: dict[str, Any] = {
-            "id": columns.text(row, "id"),
-            "question": question,
-            "answer": answers[0] if answers else None,
-            "alternatives": [*answers[1:], *columns.texts(row, "alternatives", "\n")],
-            "criteria": _criteria(columns.get(row, "criteria")),
-            "history": history,
-            "tool_calls": [_tool_call(call) for call in as_list(columns.get(row, "tool_calls"))],
-            "scenario": columns.text(row, "scenario"),
-            "tags": columns.texts(row, "tags", ",;，；、\n"),
-            "provenance": {"origin": row.place},
-        }
-        citations = _citations(row, columns)
-        metadata = columns.get(row, "metadata")
-        for field, words in _WORDS.items():
-            carried = metadata.get(field) if isinstance(metadata, dict) else None
-            if said := columns.text(row, field) or words.get(key(as_text(carried) or "")):
-                fields[field] = words.get(key(said.rstrip(".。")), said)
-        fields.setdefault("language", language(question))
-        fields.setdefault("type", _likely_type(fields, metadata))
+        present = set(map(key, row.values))
+        columns = self._tool_columns if any(names <= present for names in _TOOL_COLUMNS) else self.columns
         try:
-            return Entry(
-                Case.model_validate({name: value for name, value in fields.items() if value}), citations
-            )
+            return _entry(row, columns)
         except ValidationError as error:
             raise BadRow(row.place, f"{explain(error)}.") from None
+        except ShapeError as error:
+            raise BadRow(row.place, str(error)) from None
 
 
-def _conversation(row: Row, columns: Columns) -> tuple[str, list[dict[str, Any]]]:
+def _entry(row: Row, columns: Columns) -> Entry:
+    question, history = _conversation(row, columns)
+    answers = _answers(row, columns)
+    fields: dict[str, Any] = {
+        "id": columns.text(row, "id"),
+        "question": question,
+        "answer": answers[0] if answers else None,
+        "alternatives": [*answers[1:], *columns.texts(row, "alternatives", "\n")],
+        "criteria": _criteria(columns.get(row, "criteria")),
+        "history": history,
+        "tool_calls": tool_calls(columns.get(row, "tool_calls")),
+        "scenario": columns.text(row, "scenario"),
+        "tags": columns.texts(row, "tags", ",;，；、\n"),
+        "provenance": {"origin": row.place},
+    }
+    citations = _citations(row, columns)
+    metadata = columns.get(row, "metadata")
+    for field, words in _WORDS.items():
+        carried = metadata.get(field) if isinstance(metadata, dict) else None
+        if said := columns.text(row, field) or words.get(key(as_text(carried) or "")):
+            fields[field] = words.get(key(said.rstrip(".。")), said)
+    fields.setdefault("language", language(question))
+    fields.setdefault("type", _likely_type(fields, metadata))
+    return Entry(Case.model_validate({name: value for name, value in fields.items() if value}), citations)
+
+
+def _conversation(row: Row, columns: Columns) -> tuple[str, list[Turn]]:
     """The last user turn is the question, and the turns before it are the history."""
     asked = parsed(columns.get(row, "question"))
     if not (isinstance(asked, list) and asked and all(isinstance(turn, dict) for turn in asked)):
-        return columns.require(row, "question"), _turns(row, as_list(columns.get(row, "history")))
-    turns = _turns(row, asked)
-    while turns and turns[-1]["role"] != "user":
-        turns.pop()
-    if not turns:
+        return columns.require(row, "question"), case_turns(columns.get(row, "history"))
+    history, question, _ = exchange(case_turns(asked))
+    if question is None:
         raise BadRow(row.place, "the conversation has no turn by the user.")
-    return turns[-1]["content"], turns[:-1]
-
-
-def _turns(row: Row, items: list[Any]) -> list[dict[str, Any]]:
-    if not all(isinstance(item, dict) for item in items):
-        raise BadRow(row.place, 'give the history as a list of {"role": "user", "content": "..."}.')
-    turns = [
-        (_ROLES.get(str(item.get("role") or item.get("type")).lower()), item.get("content")) for item in items
-    ]
-    return [
-        {"role": role, "content": as_text(content)} for role, content in turns if role and as_text(content)
-    ]
+    return question, history
 
 
 def _answers(row: Row, columns: Columns) -> list[str]:
@@ -159,13 +132,6 @@ def _criteria(cell: Any) -> list[str]:
     if isinstance(levels := parsed(cell), dict):
         return [f"{name}: {text}" for name, text in levels.items() if text]
     return [text for item in as_list(cell, "\n") if (text := as_text(item))]
-
-
-def _tool_call(call: Any) -> dict[str, Any]:
-    if not isinstance(call, dict):
-        return {"name": call}
-    names = ("arguments", "args", "inputParameters", "input_parameters")
-    return {"name": call.get("name"), "arguments": next((parsed(call[n]) for n in names if call.get(n)), {})}
 
 
 def _citations(row: Row, columns: Columns) -> list[Citation]:

@@ -22,7 +22,9 @@ def is_hotpotqa(row: Row) -> bool:
 
 
 def is_squad(row: Row) -> bool:
-    return "paragraphs" in row.values or {"context", "question", "answers"} <= row.values.keys()
+    """An expert's sheet may have the same columns, with plain text under `answers`."""
+    listed = isinstance(parsed(row.values.get("answers")), dict | list)
+    return "paragraphs" in row.values or (listed and {"context", "question"} <= row.values.keys())
 
 
 def hotpotqa(row: Row) -> Iterator[Entry]:

@@ -3,17 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from pydantic import ValidationError
 
 from goldlist.config.target import TargetSettings
 from goldlist.errors import InputError, explain
-from goldlist.judging.targets.replies import FIELDS, ReplyReader, ShapeError, read_tool_calls
+from goldlist.judging.targets.replies import FIELDS, ReplyReader
 from goldlist.records.case import Case
 from goldlist.records.run import Reply
 from goldlist.tables import BadRow, Columns, Row, read_rows
 from goldlist.tables.columns import as_list, as_text, as_texts
+from goldlist.tables.conversations import ShapeError, case_turns, tool_calls
 from goldlist.tables.names import NAMES
 from goldlist.tables.reading import format_of
 from goldlist.text import fold, language
@@ -26,7 +26,6 @@ _FIELDS = {
     "expected_tool_calls": ("expected_tool_calls", "reference_tool_calls", "expected_tools"),
 }
 _TEXT_CELLS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
-_ROLES = {"human": "user", "ai": "assistant", "bot": "assistant"}
 
 
 class FileTarget:
@@ -114,18 +113,11 @@ def _case(row: Row, columns: Columns) -> Case:
                 "answer": references[0] if references else None,
                 "alternatives": references[1:],
                 "criteria": columns.texts(row, "criteria", "\n"),
-                "history": [_turn(item) for item in as_list(columns.get(row, "history"))],
-                "tool_calls": read_tool_calls(columns.get(row, "expected_tool_calls")),
+                "history": case_turns(columns.get(row, "history")),
+                "tool_calls": tool_calls(columns.get(row, "expected_tool_calls")),
             }
         )
     except ValidationError as error:
         raise BadRow(row.place, explain(error)) from None
     except ShapeError as error:
         raise BadRow(row.place, str(error)) from None
-
-
-def _turn(item: Any) -> dict[str, Any]:
-    if not isinstance(item, dict):
-        return {"role": "user", "content": item}
-    role = str(item.get("role") or item.get("type"))
-    return {"role": _ROLES.get(role, role), "content": item.get("content")}

@@ -3,9 +3,10 @@
 from typing import Any
 
 from goldlist.config.target import TargetSettings
-from goldlist.records.case import ToolCall
 from goldlist.records.run import Context, Reply
-from goldlist.tables.columns import Columns, as_list, as_text, at, parsed
+from goldlist.tables.columns import Columns, as_list, as_text, at
+from goldlist.tables.conversations import ShapeError as ShapeError
+from goldlist.tables.conversations import tool_calls
 from goldlist.tables.names import NAMES
 from goldlist.text.safety import encodable
 
@@ -26,16 +27,6 @@ _PASSAGE = Columns(
         "doc": ("doc", "source", "path", "url", "doc_id", "document_name", "file", "filename", "title"),
     }
 )
-_CALL = Columns(
-    {
-        "name": ("name", "tool", "tool_name"),
-        "arguments": ("arguments", "args", "input", "input_parameters", "parameters"),
-    }
-)
-
-
-class ShapeError(ValueError):
-    """The reply is not where the settings, or the usual names, say. The message never quotes its values."""
 
 
 class ReplyReader:
@@ -62,7 +53,7 @@ class ReplyReader:
             contexts=None
             if hidden
             else [found for item in as_list(contexts) if (found := self._passage(item))],
-            tool_calls=read_tool_calls(calls),
+            tool_calls=tool_calls(calls),
         )
 
     def _find(self, value: Any, field: str) -> Any:
@@ -88,19 +79,6 @@ class ReplyReader:
                 f"no text in a passage with: {', '.join(item)}. Set `context_text` under [target]."
             )
         return Context(text=text, doc=as_text(_first(holders, "doc"))) if (text := as_text(value)) else None
-
-
-def read_tool_calls(value: Any) -> list[ToolCall]:
-    calls = []
-    for item in as_list(value):
-        call = item.get("function", item) if isinstance(item, dict) else {"name": item}
-        if not isinstance(call, dict) or not (name := as_text(_CALL.find(call, "name"))):
-            raise ShapeError("a tool call has no name.")
-        arguments = parsed(_CALL.find(call, "arguments")) or {}
-        calls.append(
-            ToolCall(name=name, arguments=arguments if isinstance(arguments, dict) else {"input": arguments})
-        )
-    return calls
 
 
 def _paths(reply: dict[Any, Any]) -> list[str]:
