@@ -73,3 +73,26 @@ def test_outputs_beside_a_workspace_among_its_documents(make_workspace, cli, set
         for kind, name in {"beir": "beir", "trec": "list.txt", "hf": "."}.items():
             cli("export", "--draft", "--format", kind, "--out", folder / name)
     assert documents(workspace) == {"guide/README.md"}
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        '[corpus]\npath = "../docs"\nexclude = [\n  "old",  # not yet checked\n]\n[dedup]\nmatch = "text"\n',
+        'corpus.path = "../docs"  # not yet checked\n\n[dedup]\nmatch = "text"\n',
+        'corpus = { path = "../docs" }  # not yet checked\n\n[dedup]\nmatch = "text"\n',
+    ],
+)
+def test_the_rest_of_the_settings_stay_as_typed(make_workspace, cli, tmp_path, settings, end):
+    workspace = make_workspace(DOCS)
+    (workspace.root / "goldlist.toml").write_text(settings, newline=end)
+    cli("import", tmp_path / "docs" / "faq" / "cases.csv")
+    assert documents(workspace) == {"plans.md"}
+    assert f"# not yet checked{end}".encode() in (workspace.root / "goldlist.toml").read_bytes()
+
+
+def test_init_says_which_files_among_the_documents_are_none(cli, tmp_path):
+    write_rows(sheet := tmp_path / "docs" / "faq.csv", [{"question": "Why?", "answer": "So."}])
+    notes = cli("init", tmp_path / "eval", "--docs", sheet.parent, "--expert", sheet, "--json")["notes"]
+    assert any("faq.csv" in note and "not as documents" in note for note in notes)

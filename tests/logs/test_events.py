@@ -9,7 +9,7 @@ from goldlist.config.logs import LogSettings
 from goldlist.errors import InputError
 from goldlist.logs.events import events_of, log_files, read_events
 from goldlist.logs.queries import classify
-from goldlist.logs.times import read_time
+from goldlist.logs.times import Clock
 from goldlist.tables import Row, write_rows
 
 TIME = datetime.datetime(2026, 3, 14, 9, 30, tzinfo=datetime.UTC)
@@ -243,21 +243,53 @@ def test_a_tally_counts_as_that_many_queries(events, cell):
     [ISO, "2026-03-14 17:30:00+08:00", 1773480600, "1773480600000", 46095.3958333333, "2026/3/14 9:30",
      "2026年3月14日 上午9:30", "14.03.2026 09:30", "3/14/2026 9:30 AM", "Sat, 14 Mar 2026 09:30:00 GMT"],
 )  # fmt: skip
-def test_times(value):
-    assert read_time(value, LogSettings(since="2026-01-01")) == TIME
+def test_times(events, value):
+    assert events([{"time": value, "question": "Why?"}])[0].time == TIME
 
 
-@pytest.mark.parametrize("value", ["9" * 400, "yesterday", "2026-13-45", "2026-01-01 10:00 +99:99", 7, [1]])
-def test_what_is_no_time(value):
-    assert read_time(value, LogSettings()) is None
+@pytest.mark.parametrize(
+    "value",
+    [
+        "9" * 400,
+        "yesterday",
+        "2026-13-45",
+        "2026-01-01 10:00 +99:99",
+        7,
+        [1],
+        [2026],
+        None,
+        True,
+        "31/31/2026",
+    ],
+)
+def test_what_is_no_time(events, value):
+    assert events([{"time": value, "question": "Why?"}])[0].time is None
 
 
-def test_an_ambiguous_date_matters_only_to_a_filter_and_a_format_settles_it(events):
-    rows = [{"date": "03/04/2026", "question": "Why?"}]
-    assert events(rows)[0].time is None
+@pytest.mark.parametrize(("other", "month"), [("3/14/2026", 3), ("14/04/26", 4)])
+def test_any_row_of_the_log_tells_whether_the_day_comes_first(events, other, month):
+    rows = [{"date": date, "question": "Why?"} for date in ("03/04/2026 9:30 PM", other)]
+    first, second = (event.time for event in events(rows, "log.csv"))
+    assert (first.month, first.hour, second.month, second.day, second.year) == (month, 21, month, 14, 2026)
+
+
+@pytest.mark.parametrize(("cells", "options"), [({}, {"since": "2026-01-01"}), ({"session": "a"}, {})])
+def test_dates_that_stay_ambiguous_stop_a_filter_or_a_conversation(events, cells, options):
+    row = {"date": "03/04/2026", "question": "Why?"}
+    assert events([row])[0].time is None
     with pytest.raises(InputError, match=r"line 1: 03/04/2026 .* logs.time_format"):
-        events(rows, since="2026-01-01")
-    assert events(rows, since="2026-01-01", time_format="%d/%m/%Y")[0].time.month == 4
+        events([row | cells], **options)
+
+
+def test_a_time_format_gives_the_order_also_to_times_that_it_does_not_fit(events):
+    rows = [{"date": date, "question": "Why?"} for date in ("03/04/2026", "03/04/2026 9:30", "2026-04-03")]
+    assert [str(event.time.date()) for event in events(rows, time_format="%d/%m/%Y")] == ["2026-04-03"] * 3
+
+
+def test_a_spreadsheet_that_runs_backwards_and_has_lost_its_seconds(events):
+    asked = [("9:31", "How do I cancel my plan?"), ("9:30", "And yearly?"), ("9:30", "What does Team cost?")]
+    rows = [{"time": f"3/14/2026 {time}", "session": "a", "question": text} for time, text in asked]
+    assert [turn.content for turn in events(rows, "log.csv")[1].history] == ["What does Team cost?"]
 
 
 @pytest.mark.parametrize(
@@ -304,14 +336,20 @@ VALUES = st.recursive(
 @given(st.lists(st.dictionaries(NAMES, VALUES, max_size=6), min_size=1, max_size=3))
 def test_any_json_gives_events_or_bad_rows(objects):
     rows = [Row(values, number, "log", number + 1) for number, values in enumerate(objects)]
-    for event in events_of(rows, LogSettings(), on_bad_row=lambda _: None):
+    for event in events_of(rows, LogSettings(), Clock(), on_bad_row=lambda _: None, details=True):
         assert isinstance(event.question, str) and event.count > 0
 
 
 @pytest.mark.parametrize("column", ["rating", "feedback"])
 @pytest.mark.parametrize(
     ("cells", "expected"),
-    [([1, -1], [1, 0]), ([1, 0], [1, 0]), ([1, 5, 3], [0, 1, 0.5]), ([1, 4, 0], [0, 0.75, 0])],
+    [
+        ([1, -1], [1, 0]),
+        ([1, 0], [1, 0]),
+        ([1, 5, 3], [0, 1, 0.5]),
+        ([1, 4, 0], [0, 0.75, None]),
+        ([1, 0, -1], [1, None, 0]),
+    ],
 )
 def test_the_other_values_say_whether_a_1_is_a_thumb_or_a_star(events, column, cells, expected):
     assert [event.feedback for event in events([{"question": "Why?", column: n} for n in cells])] == expected

@@ -132,3 +132,17 @@ def test_a_question_that_stands_alone_is_one_failure_whatever_came_before(reflow
 def test_only_a_call_for_a_person_blames_the_question_before_it(reflow, said, blames_the_one_before):
     rows = [{"session": "s", "question": KEPT}, {"session": "s", "question": said, "feedback": "down"}]
     assert [case["question"] for case in reflow(rows)["cases"]] == [KEPT if blames_the_one_before else said]
+
+
+def test_questions_that_are_days_apart_are_no_rephrasing(reflow):
+    asked = ["How do I restore a file?", "restore deleted files", "how can I restore my lost file"]
+    rows = [{"session": "a", "date": f"3/{7 * n}/2026 9:30", "question": q} for n, q in enumerate(asked, 1)]
+    assert reflow(rows)["failures"] == 0
+
+
+def test_events_that_the_configured_dates_leave_out_are_named(make_workspace, cli, tmp_path):
+    make_workspace(logs={"until": "2026-03-31"})
+    rows = [{"time": time, "question": KEPT, "feedback": "down"} for time in ("2026-04-02", "")]
+    write_rows(tmp_path / "log.jsonl", rows)
+    [note] = cli("reflow", tmp_path / "log.jsonl", "--json")["notes"]
+    assert "since and until" in note and "1 outside_dates, 1 undated" in note

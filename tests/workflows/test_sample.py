@@ -2,8 +2,9 @@ import json
 
 import pytest
 
+from goldlist.records.case import Case
 from goldlist.tables import write_rows
-from goldlist.workspace.pool import read_pool
+from goldlist.workspace.pool import add_cases, read_pool
 
 SUBJECTS = ["invoices", "passwords", "exports", "webhooks", "seats", "backups", "themes", "refunds"]
 FORMS = ["How do {} work?", "Why did my {} disappear?", "Who is allowed to delete {}?"]
@@ -84,3 +85,20 @@ def test_a_later_run_labels_what_was_left_and_a_third_asks_nothing(make_workspac
     assert [case.weight for case in read_pool(workspace)] == weights
     assert all("What the bot said" not in call.user for call in llm_server.calls)
     assert cli("sample", log, "--size", 4, "--json")["usage"]["requests"] == 0
+
+
+def test_a_paraphrase_of_a_retired_question_does_not_come_back(make_workspace, cli, tmp_path):
+    workspace = make_workspace()
+    add_cases(workspace, [Case(question="How do I reset my password?", source="log", retired="Outdated")])
+    write_rows(
+        tmp_path / "log.jsonl", [{"question": "How can I reset my password?"}, {"question": QUESTIONS[0]}]
+    )
+    summary = cli("sample", tmp_path / "log.jsonl", "--size", 2, "--no-label", "--json")
+    assert (summary["added"], summary["duplicates"]) == (1, 1)
+
+
+def test_questions_that_the_pool_holds_already_are_no_shortfall(make_workspace, cli, tmp_path):
+    add_cases(make_workspace(dedup={"match": "text"}), [Case(question=text) for text in QUESTIONS[:2]])
+    write_rows(tmp_path / "log.jsonl", [{"question": text} for text in QUESTIONS[:3]])
+    summary = cli("sample", tmp_path / "log.jsonl", "--size", 3, "--no-label", "--json")
+    assert (summary["added"], summary["shortfall"], summary["notes"]) == (1, 0, [])

@@ -21,7 +21,7 @@ class LogSettings(Record):
     until: datetime.date | None = None
     """The last day to read."""
     time_format: str | None = None
-    """How times are written, where that is ambiguous: `%d/%m/%Y %H:%M`."""
+    """How dates are written, where no row shows whether the day comes first: `%d/%m/%Y`."""
     redact: bool = True
     """Replace personal data and keys with stand-ins before any log text is stored or sent."""
     patterns: list[str] = Field(default_factory=list)

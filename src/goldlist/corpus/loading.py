@@ -1,9 +1,10 @@
 """Reads the corpus that a workspace's settings name."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from goldlist import progress, tables
 from goldlist.config.elastic import INDEX_PREFIX
@@ -16,7 +17,7 @@ from goldlist.errors import InputError
 from goldlist.parallel import Stretch, spread
 from goldlist.records.document import Document, Skipped
 from goldlist.tables.limits import MB
-from goldlist.workspace.exclusions import own_paths
+from goldlist.workspace.exclusions import own_paths, paths_named
 from goldlist.workspace.layout import CONFIG_NAME, Workspace
 
 _SAVE_EVERY = 500
@@ -28,21 +29,21 @@ _ASSETS = {
 }
 
 
-def load_corpus(workspace: Workspace) -> Corpus:
-    """The documents of `corpus.path`. Raises `InputError` when there are none."""
-    corpus = read_corpus(workspace)
+def load_corpus(workspace: Workspace, logs: Collection[Path] = ()) -> Corpus:
+    """The documents of `corpus.path`, without any of `logs`. Raises `InputError` when there are none."""
+    corpus = read_corpus(workspace, logs)
     if not corpus.documents:
         advice = " ".join(corpus.notes) or f"These kinds of file are read: {' '.join(READERS)}"
         raise InputError(f"No document could be read from {workspace.config.corpus.path}. {advice}")
     return corpus
 
 
-def read_corpus(workspace: Workspace) -> Corpus:
+def read_corpus(workspace: Workspace, logs: Collection[Path] = ()) -> Corpus:
     """The documents of `corpus.path`, which may be none, and what was skipped."""
     documents: dict[str, Document] = {}
     skipped = []
     repeats: Counter[str] = Counter()
-    for item in _sources(workspace):
+    for item in _sources(workspace, {log.resolve() for log in logs}):
         if isinstance(item, Skipped):
             skipped.append(item)
         elif item.id in documents and documents[item.id].text == item.text:
@@ -57,16 +58,16 @@ def read_corpus(workspace: Workspace) -> Corpus:
     return Corpus(documents.values(), skipped, workspace.cache)
 
 
-def _sources(workspace: Workspace) -> Iterator[Document | Skipped]:
+def _sources(workspace: Workspace, logs: set[Path]) -> Iterator[Document | Skipped]:
     """The configured documents, then those that came with imported cases."""
     setting, imported = workspace.config.corpus.path, workspace.documents
     if not imported.is_file() or (setting and workspace.path(setting) != imported):
-        yield from _configured(workspace)
+        yield from _configured(workspace, logs)
     if imported.is_file():
         yield from rows.read_table(imported, imported.name)
 
 
-def _configured(workspace: Workspace) -> Iterable[Document | Skipped]:
+def _configured(workspace: Workspace, logs: set[Path]) -> Iterable[Document | Skipped]:
     """Each kind of source gives documents and skips; a new kind is one more branch here."""
     settings = workspace.config.corpus
     if not settings.path:
@@ -81,9 +82,13 @@ def _configured(workspace: Workspace) -> Iterable[Document | Skipped]:
     if path.is_dir():
         if rows.is_saved_dataset(path):
             return rows.read_dataset(path)
-        return _read_files(walk(path, own_paths(workspace), settings.exclude), workspace)
+        return _read_files(walk(path, own_paths(workspace) | logs, settings.exclude), workspace)
     if not path.is_file():
         raise InputError(f"The documents are not at {path}. Correct path under [corpus] in {CONFIG_NAME}.")
+    if path in logs | paths_named(workspace, workspace.config.logs.files):
+        raise InputError(
+            f"{settings.path} is given as a log and as the documents. Correct path under [corpus]."
+        )
     suffix = path.suffix.lower()
     if suffix != ".txt" and tables.is_table(path) and (suffix not in READERS or rows.has_text_column(path)):
         return rows.read_table(path, path.name)

@@ -14,10 +14,10 @@ from goldlist.logs.event import LogEvent
 from goldlist.logs.feedback import Scales, add_feedback, add_scores
 from goldlist.logs.sessions import Sessions
 from goldlist.logs.spans import span_reader
-from goldlist.logs.times import AmbiguousTime, read_time
+from goldlist.logs.times import Clock
 from goldlist.logs.traces import trace_events
 from goldlist.records.case import Turn
-from goldlist.tables import BadRow, Columns, Row, read_rows
+from goldlist.tables import BadRow, Columns, Row, conversations, read_rows
 from goldlist.tables.columns import as_flag, as_text, at
 from goldlist.tables.names import NAMES
 from goldlist.tables.reading import SUFFIXES, OnBadRow, files_named
@@ -71,25 +71,36 @@ def read_events(
     A row that cannot be read raises `BadRow`, or goes to `on_bad_row`. Without `details`, events hold
     only what sampling needs.
     """
+    rows = _rows(path, settings, on_bad_row)
+    return events_of(rows, settings, clock_of(path, settings), on_bad_row=on_bad_row, details=details)
+
+
+def clock_of(path: LogSource, settings: LogSettings) -> Clock:
+    def times() -> Iterator[Any]:
+        columns = _columns(settings)
+        return (columns.find(row.values, "time") for row in _rows(path, settings, lambda _: None))
+
+    return Clock(settings.time_format, times)
+
+
+def _rows(path: LogSource, settings: LogSettings, on_bad_row: OnBadRow | None) -> Iterator[Row]:
     if isinstance(path, IndexLog):
-        rows = path.rows(settings)
-    else:
-        rows = read_rows(path, expect=_columns(settings).expect, on_bad_row=on_bad_row)
-    return events_of(rows, settings, on_bad_row=on_bad_row, details=details)
+        return path.rows(settings)
+    return read_rows(path, expect=_columns(settings).expect, on_bad_row=on_bad_row)
 
 
 def events_of(
-    rows: Iterable[Row], settings: LogSettings, *, on_bad_row: OnBadRow | None = None, details: bool = True
+    rows: Iterable[Row], settings: LogSettings, clock: Clock, *, on_bad_row: OnBadRow | None, details: bool
 ) -> Iterator[LogEvent]:
-    """The same, for rows from any source."""
+    """As `read_events`, for some of a log's rows."""
     rows = iter(rows)
     if (first := next(rows, None)) is None:
         return
     rows = chain([first], rows)
     if reader := span_reader(first.values):
-        found = trace_events(rows, reader, settings, details)
+        found = trace_events(rows, reader, settings, clock, details)
     else:
-        found = _row_events(rows, settings, details)
+        found = _row_events(rows, settings, clock, details)
     sessions, scales = Sessions(), Scales()
     while block := list(islice(found, _BLOCK)):
         events = [event for event in block if isinstance(event, LogEvent)]
@@ -105,20 +116,20 @@ def events_of(
                 raise event
 
 
-def _row_events(rows: Iterable[Row], settings: LogSettings, details: bool) -> Iterator[LogEvent | BadRow]:
+def _row_events(
+    rows: Iterable[Row], settings: LogSettings, clock: Clock, details: bool
+) -> Iterator[LogEvent | BadRow]:
     columns = _columns(settings)
     for row in rows:
         if isinstance(row.values.get("_source"), dict):  # an Elasticsearch hit
             row.values = row.values["_source"] | row.values
         try:
-            yield _event(row, columns, settings, details)
+            yield _event(row, columns, settings, clock, details)
         except BadRow as bad:
             yield bad.with_traceback(None)
-        except AmbiguousTime as error:
-            raise InputError(f"{row.place}: {error}") from None
 
 
-def _event(row: Row, columns: Columns, settings: LogSettings, details: bool) -> LogEvent:
+def _event(row: Row, columns: Columns, settings: LogSettings, clock: Clock, details: bool) -> LogEvent:
     """A row that holds only the assistant's message gives an event with a count of 0."""
     cells = columns.cells(row)
     asked = cells.get("question" if "question" in cells or "question" in columns.mapping else "text")
@@ -126,21 +137,21 @@ def _event(row: Row, columns: Columns, settings: LogSettings, details: bool) -> 
     if isinstance(asked, str) and asked[:1] not in "[{" and "history" not in cells:
         event.question = as_text(asked) or ""
     else:
-        event.history, question, event.answer = payloads.exchange(_conversation(row, columns, asked))
+        event.history, question, event.answer = conversations.exchange(_conversation(row, columns, asked))
         event.question = question or as_text(asked) or ""
-    if "time" in cells:
-        event.time = read_time(cells["time"], settings)
     if "session" in cells:
         event.session = as_text(cells["session"])
+    if "time" in cells:
+        event.time = clock.read(cells["time"], row, bool(event.session or settings.since or settings.until))
     if "answer" in cells and (details or event.session):
         event.answer = payloads.reply(cells["answer"]) or event.answer
     # Beside a session or a reply, a column called `count` counts something else.
     if "count" in cells and ("count" in columns.mapping or cells.keys().isdisjoint(_OF_ONE_ASKING)):
         event.count = _count(cells["count"], row)
     if "role" in cells and "question" not in cells:
-        role = str(cells["role"]).strip().lower()
-        if role in payloads.ASSISTANT_ROLES or role in ("system", "tool"):
-            event.answer = event.question if role in payloads.ASSISTANT_ROLES else None
+        speaker = conversations.ROLES.get(str(cells["role"]).strip().lower(), "user")
+        if speaker != "user":
+            event.answer = event.question if speaker else None
             event.question, event.count = "", 0
     if details:
         _add_details(event, cells, row, columns)
@@ -149,11 +160,11 @@ def _event(row: Row, columns: Columns, settings: LogSettings, details: bool) -> 
 
 def _conversation(row: Row, columns: Columns, asked: Any) -> list[Turn]:
     """The turns up to the question, which may be a column, the end of a list of messages, or nested."""
-    history = payloads.turns(columns.get(row, "history"))
+    history = conversations.turns(columns.get(row, "history"))
     if asked is not None or columns.has(row, "question"):
-        turns = payloads.request(asked)
-        return payloads.with_history(turns, history) if turns else []
-    if "question" in columns.mapping or not (turns := history or payloads.request(row.values)):
+        turns = conversations.request(asked)
+        return conversations.with_history(turns, history) if turns else []
+    if "question" in columns.mapping or not (turns := history or conversations.request(row.values)):
         raise columns.missing(row, "question")
     return turns
 

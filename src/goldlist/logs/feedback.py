@@ -40,7 +40,10 @@ def add_feedback(event: LogEvent, name: str, value: Any) -> None:
 
 
 class Scales:
-    """A 1 is the best of thumbs and the worst of stars. The other values under its name tell which."""
+    """A 1 is the best of thumbs or the worst of stars, and a 0 a thumbs-down or no vote.
+
+    The other values under the same name tell which.
+    """
 
     def __init__(self) -> None:
         self._ranges: dict[str, tuple[float, float]] = {}
@@ -55,3 +58,5 @@ class Scales:
             # Some logs write 1 for a thumbs-up and 2 for a thumbs-down, so a 2 proves nothing.
             if given == 1 and (high > 2 or low < high == 1):
                 event.feedback = float(high == 1)
+            elif given == 0 and (low < 0 or high > 1):
+                event.feedback = None

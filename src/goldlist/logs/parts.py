@@ -7,7 +7,7 @@ from pathlib import Path
 
 from goldlist.config.logs import LogSettings
 from goldlist.logs.event import LogEvent
-from goldlist.logs.events import LogSource, events_of, read_events
+from goldlist.logs.events import LogSource, clock_of, events_of, read_events
 from goldlist.logs.spans import span_reader
 from goldlist.parallel import Stretch
 from goldlist.tables import BadRow, Row, limits, read_rows
@@ -68,9 +68,8 @@ def part_events(part: Part, settings: LogSettings, on_bad_row: OnBadRow) -> Iter
         if int(bad.place.rpartition(" ")[2]) >= part.first_line:
             on_bad_row(bad)
 
-    events = events_of(
-        _rows(part, part.path, part.encoding, report), settings, on_bad_row=report, details=False
-    )
+    rows = _rows(part, part.path, part.encoding, report)
+    events = events_of(rows, settings, clock_of(part.path, settings), on_bad_row=report, details=False)
     return (event for event in events if event.line >= part.first_line)
 
 

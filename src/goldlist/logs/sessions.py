@@ -2,13 +2,14 @@
 
 from collections import OrderedDict
 from collections.abc import Iterator
+from itertools import pairwise
 
 from goldlist.logs.event import LogEvent
 from goldlist.logs.queries import classify
 from goldlist.records.case import Turn
 
 HISTORY_TURNS = 4
-_OPEN_SESSIONS = 20_000
+OPEN_SESSIONS = 20_000
 
 
 class Sessions:
@@ -22,9 +23,7 @@ class Sessions:
         linked = [event for event in events if event.session or not event.count]
         if any(event.session is None for event in linked):  # one message a row, and no session column
             linked = events
-        if all(event.time for event in linked):
-            linked = sorted(linked, key=lambda event: event.time or 0)
-        for event in linked:
+        for event in in_time_order(linked):
             earlier = self._open.pop(event.session or "", [])
             if earlier and event.time and earlier[-1].time and earlier[-1].time > event.time:
                 earlier = []
@@ -36,8 +35,23 @@ class Sessions:
                     event.history = [turn for before in earlier for turn in _turns(before)]
                 earlier = [*earlier[1 - HISTORY_TURNS // 2 :], event]
             self._open[event.session or ""] = earlier
-            if len(self._open) > _OPEN_SESSIONS:
+            if len(self._open) > OPEN_SESSIONS:
                 self._open.popitem(last=False)
+
+
+def in_time_order(events: list[LogEvent]) -> list[LogEvent]:
+    """Where a conversation runs backwards, so do rows of equal time: spreadsheets drop the seconds."""
+    if not events or not all(event.time for event in events):
+        return events
+    if _seconds(events[0]) > _seconds(events[-1]):
+        pairs = pairwise(sorted(events, key=lambda event: event.session or ""))
+        if any(one.session == other.session and _seconds(one) > _seconds(other) for one, other in pairs):
+            events = events[::-1]
+    return sorted(events, key=lambda event: event.time or 0)
+
+
+def _seconds(event: LogEvent) -> float:
+    return event.time.timestamp() if event.time else 0
 
 
 def needed_history(event: LogEvent) -> list[Turn]:

@@ -9,9 +9,10 @@ from goldlist.logs import payloads
 from goldlist.logs.event import LogEvent
 from goldlist.logs.feedback import add_scores
 from goldlist.logs.spans import SpanReader, TraceSpan, span_reader
-from goldlist.logs.times import read_time
+from goldlist.logs.times import Clock
 from goldlist.tables import BadRow, Row
 from goldlist.tables.columns import as_text, at
+from goldlist.tables.conversations import exchange, request
 
 _UNSEEN = (9, 0.0)
 
@@ -26,7 +27,7 @@ class _Trace:
 
 
 def trace_events(
-    rows: Iterable[Row], usual: SpanReader, settings: LogSettings, details: bool
+    rows: Iterable[Row], usual: SpanReader, settings: LogSettings, clock: Clock, details: bool
 ) -> Iterator[LogEvent | BadRow]:
     """Spans may come in any order, so each trace's event is held until the file ends."""
     traces: dict[str, _Trace] = {}
@@ -35,7 +36,7 @@ def trace_events(
             name = span.trace or row.place
             if name not in traces:
                 traces[name] = _Trace(LogEvent("", row.file, row.line, row.unit))
-            _add(traces[name], span, row, settings, details)
+            _add(traces[name], span, row, settings, clock, details)
     for trace in traces.values():
         add_scores(trace.event, trace.scores)
         yield (
@@ -48,12 +49,14 @@ def trace_events(
         )
 
 
-def _add(trace: _Trace, span: TraceSpan, row: Row, settings: LogSettings, details: bool) -> None:
+def _add(
+    trace: _Trace, span: TraceSpan, row: Row, settings: LogSettings, clock: Clock, details: bool
+) -> None:
     def mapped(name: str, usual: Any) -> Any:
         return at(span.values, settings.columns[name]) if name in settings.columns else usual
 
     event = trace.event
-    time = read_time(mapped("time", span.time), settings) if span.kind != "score" else None
+    time = clock.read(mapped("time", span.time), row) if span.kind != "score" else None
     if time and (not event.time or time < event.time):
         event.time = time
     event.session = event.session or as_text(mapped("session", span.session))
@@ -62,7 +65,7 @@ def _add(trace: _Trace, span: TraceSpan, row: Row, settings: LogSettings, detail
     seconds = time.timestamp() if time else 0.0
     if span.kind not in ("tool", "score", "embedding", "embeddings"):
         if (rank, seconds) < trace.asked:
-            history, question, _ = payloads.exchange(payloads.request(mapped("question", span.input)))
+            history, question, _ = exchange(request(mapped("question", span.input)))
             if question:
                 event.history, event.question, event.line = history, question, row.line
                 trace.asked = rank, seconds

@@ -21,8 +21,13 @@ from goldlist.records.case import Turn
 from goldlist.tables import BadRow
 from goldlist.text import sentences
 from goldlist.text.counts import counts
+from goldlist.text.lists import some
 
 _REPLY_CHARACTERS = 600
+
+
+class EmptyLog(InputError):
+    """The log can be read, and holds no usable question."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,8 @@ class Traffic:
     logs: dict[str, int]
     first: float | None
     last: float | None
+    files: list[Path]
+    """Those that proved to be logs."""
 
 
 def read_traffic(
@@ -70,7 +77,7 @@ def read_traffic(
     People's names remain, since they take a model: pass whatever is stored, sent or shown through `redacted`.
     """
     tally = scan_files(files, settings, limit, seed)
-    _check(tally)
+    _check(tally, some(list(map(str, files))))
     entries = list(tally.kept.items())
     threshold = entries[limit][1][0] if len(entries) > limit else math.inf
     keys = np.array([key for key, _ in entries[:limit]], np.uint64)
@@ -97,6 +104,7 @@ def read_traffic(
         {mark: tally.last_lines[file] for file in marks for mark in marks[file]},
         first,
         last,
+        [file for file in files if isinstance(file, Path) and str(file.absolute()) in tally.last_lines],
     )
 
 
@@ -134,16 +142,15 @@ def _window(tally: Tally) -> str:
     return f"{' to '.join(days) or 'undated'} ({fingerprint.hexdigest()[:8]})"
 
 
-def _check(tally: Tally) -> None:
+def _check(tally: Tally, files: str) -> None:
     if len(tally.keys):
         return
     if tally.bad_rows:
         raise tally.bad_rows[0]
-    files = ", ".join(tally.last_lines) or "The log"
     if tally.dropped.keys() == {"undated"}:
         raise InputError(
             f"{files}: no row has a time that can be read, so dates cannot be chosen. "
             "Set logs.columns.time or logs.time_format in goldlist.toml."
         )
     reasons = counts(dict(tally.dropped.most_common())) if tally.dropped else "no rows"
-    raise InputError(f"{files} holds no usable question ({reasons}).")
+    raise EmptyLog(f"{files} holds no usable question ({reasons}).")

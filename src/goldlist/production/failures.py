@@ -9,11 +9,10 @@ from goldlist.config.reflow import ReflowSettings
 from goldlist.logs.event import LogEvent
 from goldlist.logs.queries import classify
 from goldlist.logs.scan import question_key, without_collection
-from goldlist.logs.sessions import needed_history
+from goldlist.logs.sessions import OPEN_SESSIONS, in_time_order, needed_history
 from goldlist.production.rephrasings import Rephrasings
 from goldlist.tables.columns import key
 
-_OPEN_SESSIONS = 20_000
 _LONGEST_SESSION = 200
 _FOR_A_PERSON = re.compile(
     r"""^\W*(?:(?:real|live)\s)?(?:human|person|agent|operator|representative)(?:\W+please)?\W*$
@@ -99,10 +98,6 @@ def _telling(event: LogEvent) -> tuple[bool, bool]:
 
 def _sessions(events: Iterable[LogEvent]) -> Iterator[list[LogEvent]]:
     """Each in time order. Only the sessions that spoke most recently are held in memory."""
-
-    def in_order(session: list[LogEvent]) -> list[LogEvent]:
-        return sorted(session, key=lambda event: event.time or 0) if all(e.time for e in session) else session
-
     held: OrderedDict[str, list[LogEvent]] = OrderedDict()
     for event in events:
         if not event.session:
@@ -111,7 +106,7 @@ def _sessions(events: Iterable[LogEvent]) -> Iterator[list[LogEvent]]:
         held.setdefault(event.session, []).append(event)
         held.move_to_end(event.session)
         if len(held[event.session]) >= _LONGEST_SESSION:
-            yield in_order(held.pop(event.session))
-        elif len(held) > _OPEN_SESSIONS:
-            yield in_order(held.popitem(last=False)[1])
-    yield from map(in_order, held.values())
+            yield in_time_order(held.pop(event.session))
+        elif len(held) > OPEN_SESSIONS:
+            yield in_time_order(held.popitem(last=False)[1])
+    yield from map(in_time_order, held.values())

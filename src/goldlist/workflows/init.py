@@ -10,8 +10,10 @@ from goldlist.config.models import LOCAL, ModelSettings, check_model_name
 from goldlist.errors import InputError
 from goldlist.records.base import Summary
 from goldlist.shipped import shipped
+from goldlist.text.lists import some
 from goldlist.workflows.next_steps import first_step, in_folder
 from goldlist.workspace import Workspace
+from goldlist.workspace.exclusions import inputs_among_documents
 from goldlist.workspace.files import write_text
 from goldlist.workspace.layout import CONFIG_NAME
 from goldlist.workspace.pool import GITATTRIBUTES
@@ -57,8 +59,13 @@ def init(
     if not (guidelines := root / "annotation" / "guidelines.md").exists():
         write_text(guidelines, shipped("annotation/guidelines.md").read_text(encoding="utf-8"))
     write_text(root / CONFIG_NAME, settings)
+    workspace = Workspace(root)
+    if inside := inputs_among_documents(workspace):
+        notes.append(
+            f"These lie among the documents, and are read as logs or cases, not as documents: {some(inside)}."
+        )
     return InitSummary(
-        root=root, models=models, notes=notes, next=in_folder(root, first_step(Workspace(root).config))
+        root=root, models=models, notes=notes, next=in_folder(root, first_step(workspace.config))
     )
 
 

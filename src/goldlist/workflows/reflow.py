@@ -20,10 +20,12 @@ from goldlist.records.case import Case, Provenance, Rejection
 from goldlist.records.incident import Incident
 from goldlist.tables import BadRow
 from goldlist.text import language
-from goldlist.text.counts import counted
-from goldlist.workflows.sample import label_pool
+from goldlist.text.counts import counted, counts
+from goldlist.workflows.drafting import label_pool
 from goldlist.workflows.session import Session
+from goldlist.workflows.turns import in_turn
 from goldlist.workspace import Workspace
+from goldlist.workspace.exclusions import exclude
 from goldlist.workspace.pool import add_rejections, editing_pool, purged_ids, read_pool
 
 # Wordings of one question are merged among this many times the cases asked for.
@@ -56,6 +58,7 @@ class ReflowSummary(Summary):
     usage: Usage
 
 
+@in_turn
 async def reflow(
     workspace: Workspace,
     files: str | Path | Sequence[str | Path] = (),
@@ -71,20 +74,24 @@ async def reflow(
     """
     if size < 1:
         raise InputError("The size must be at least 1.")
-    config, bad_rows, read = workspace.config, list[BadRow](), Counter[str]()
+    config, bad_rows, read, outside = workspace.config, list[BadRow](), Counter[LogSource](), Counter[str]()
     paths = _sources(workspace, [files] if isinstance(files, str | Path) else files)
 
     def events() -> Iterator[LogEvent]:
         with progress.task("Reading events") as advance:
-            for event in _events(workspace, paths, bad_rows):
-                if not outside_dates(event, config.logs):
-                    read["events"] += 1
-                    advance(1)
-                    yield event
+            for path in paths:
+                for event in _events(workspace, path, bad_rows):
+                    read[path] += 1
+                    if reason := outside_dates(event, config.logs):
+                        outside[reason] += 1
+                    else:
+                        advance(1)
+                        yield event
 
     failures = find_failures(events(), config.reflow, config.embedding.model)
-    if bad_rows and not read["events"]:
+    if bad_rows and not read:
         raise bad_rows[0]
+    notes = exclude(workspace, [path for path in read if isinstance(path, Path)])
     causes = Counter(cause for failure in failures for cause in failure.causes)
     async with Session(workspace, max_usd=max_usd, batch=batch, logs=paths) as session:
         found, passed_over = _choose(session, failures, size)
@@ -109,9 +116,9 @@ async def reflow(
         )
         for (case, incident), leader in zip(found, topic_leaders(questions, embedder), strict=True)
     ]
-    notes = [stopped] if stopped else []
-    if found:
-        notes += session.log_notes
+    notes += [stopped] if stopped else []
+    if outside:
+        notes.append(f"Left out by since and until under [logs]: {counts(outside)}.")
     if passed_over:
         notes.append(
             f"{counted(passed_over, 'more failure')} hit fewer users. A larger --size takes them too."
@@ -121,11 +128,11 @@ async def reflow(
             f"{counted(len(bad_rows), 'row')} could not be read (see data/rejected.jsonl). "
             f"The first: {bad_rows[0]}"
         )
-    if not failures:
+    if not (failures or outside):
         notes.append("No event has a thumbs-down, hand-off, rephrasing or low score. Check [logs] columns.")
     return ReflowSummary(
         status="incomplete" if stopped else "done",
-        events=read["events"],
+        events=read.total() - outside.total(),
         failures=len(found) + passed_over,
         causes=dict(causes.most_common()),
         added=len(new),
@@ -147,15 +154,14 @@ def _sources(workspace: Workspace, files: Sequence[str | Path]) -> list[LogSourc
     return paths
 
 
-def _events(workspace: Workspace, paths: Sequence[LogSource], bad_rows: list[BadRow]) -> Iterator[LogEvent]:
-    for path in paths:
-        if isinstance(path, Path) and path.name == store.NAME:
-            with closing(store.EventStore(path)) as events:
-                yield from events.events()
-        else:
-            for event in read_events(path, workspace.config.logs, on_bad_row=bad_rows.append):
-                event.file = path.name + event.file.removeprefix(str(path))
-                yield event
+def _events(workspace: Workspace, path: LogSource, bad_rows: list[BadRow]) -> Iterator[LogEvent]:
+    if isinstance(path, Path) and path.name == store.NAME:
+        with closing(store.EventStore(path)) as events:
+            yield from events.events()
+    else:
+        for event in read_events(path, workspace.config.logs, on_bad_row=bad_rows.append):
+            event.file = path.name + event.file.removeprefix(str(path))
+            yield event
 
 
 def _choose(session: Session, failures: list[Failure], size: int) -> tuple[list[tuple[Case, Incident]], int]:

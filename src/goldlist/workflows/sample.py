@@ -14,16 +14,18 @@ from goldlist.embedding import load_embedder
 from goldlist.errors import InputError, explain
 from goldlist.logs.events import LogSource, log_files
 from goldlist.logs.sampling import frame_size, sample_log
-from goldlist.logs.traffic import Traffic, read_traffic, redacted
+from goldlist.logs.traffic import EmptyLog, Traffic, read_traffic, redacted
 from goldlist.logs.weights import assign_weights
 from goldlist.records.base import Summary, Usage
 from goldlist.records.case import Case, Rejection
 from goldlist.records.traffic import Draw, TrafficSummary
 from goldlist.text import language
 from goldlist.text.counts import counted
+from goldlist.workflows.drafting import label_pool
 from goldlist.workflows.session import Session
 from goldlist.workflows.turns import in_turn
 from goldlist.workspace import Workspace
+from goldlist.workspace.exclusions import exclude
 from goldlist.workspace.pool import add_rejections, editing_pool, purged_ids, read_pool
 
 _LANGUAGE_SAMPLE = 300
@@ -57,9 +59,6 @@ class Sampled:
     cases: list[Case]
     repeats: dict[str, list[Draw]]
     rejections: list[Rejection]
-    counts: dict[str, int]
-    """`queries`, `distinct`, and the rows dropped for each reason."""
-    shortfall: int
     notes: list[str]
 
 
@@ -93,20 +92,27 @@ async def sample(
     async with Session(workspace, max_usd=max_usd, batch=batch, logs=paths) as session:
         pool = read_pool(workspace)
         traffic = _read(session, paths, settings, size, pool)
-        present = sum(any(draw.window == traffic.window for draw in c.provenance.draws) for c in pool)
-        live = [case for case in pool if not case.retired]
-        index = CaseIndex(session.config.dedup, live, cache=workspace.cache)
+        excluded = exclude(workspace, traffic.files)
+        present = _drawn_from(traffic, pool)
+        index = CaseIndex(session.config.dedup, pool, cache=workspace.cache)
         sampled = _draw(session, traffic, max(size - present, 0), index, pool)
         added = save_sample(workspace, sampled, sampled.cases)
         if label:
             await label_pool(session)
         stopped, usage = session.gateway.stopped, session.gateway.usage
 
-    live = [case for case in read_pool(workspace) if not case.retired]
+    pool = read_pool(workspace)
+    live = [case for case in pool if not case.retired]
+    shortfall = max(size - _drawn_from(traffic, pool), 0)
     unlabelled = sum(case.source == "log" and not case.labelled for case in live)
     return SampleSummary(
-        status="incomplete" if sampled.shortfall or stopped else "done",
-        notes=[*sampled.notes, *session.log_notes, *([f"Labelling stopped: {stopped}"] if stopped else [])],
+        status="incomplete" if shortfall or stopped else "done",
+        notes=[
+            *_too_few(shortfall),
+            *sampled.notes,
+            *excluded,
+            *([f"Labelling stopped: {stopped}"] if stopped else []),
+        ],
         next="the same command, to label the rest" if stopped else "goldlist review",
         window=traffic.window,
         queries=traffic.queries,
@@ -116,7 +122,7 @@ async def sample(
         present=present,
         duplicates=sum(rejection.duplicate_of is not None for rejection in sampled.rejections),
         unlabelled=unlabelled,
-        shortfall=sampled.shortfall,
+        shortfall=shortfall,
         traffic=assign_weights(live)[1],
         usage=usage,
     )
@@ -125,8 +131,13 @@ async def sample(
 def sample_cases(session: Session, files: Sequence[LogSource], size: int, index: CaseIndex) -> Sampled:
     """`size` redacted, unlabelled cases that neither the pool nor `index` holds. Nothing is written."""
     pool = read_pool(session.workspace)
-    traffic = _read(session, list(files), session.config.logs, size, pool)
-    return _draw(session, traffic, size, index, pool)
+    try:
+        traffic = _read(session, list(files), session.config.logs, size, pool)
+    except EmptyLog as error:
+        return Sampled([], {}, [], [str(error)])
+    sampled = _draw(session, traffic, size, index, pool)
+    sampled.notes += _too_few(size - len(sampled.cases))
+    return sampled
 
 
 def save_sample(workspace: Workspace, sampled: Sampled, cases: Sequence[Case]) -> list[Case]:
@@ -189,10 +200,6 @@ def _draw(session: Session, traffic: Traffic, size: int, index: CaseIndex, pool:
     session.query_languages |= {case.language for case in drawn.cases}
 
     notes = []
-    if shortfall := size - len(drawn.cases):
-        notes.append(
-            f"The log has no more distinct questions: {counted(shortfall, 'fewer case')} than asked for."
-        )
     if bad := traffic.dropped.get("bad_row"):
         notes.append(
             f"{counted(bad, 'row')} could not be read (see data/rejected.jsonl). "
@@ -202,31 +209,14 @@ def _draw(session: Session, traffic: Traffic, size: int, index: CaseIndex, pool:
         Rejection(reason="bad_row", detail=row.cause, source="log", origin=row.origin)
         for row in traffic.bad_rows
     ]
-    counts = {"queries": traffic.queries, "distinct": traffic.distinct, **traffic.dropped}
-    return Sampled(drawn.cases, drawn.repeats, [*unread, *drawn.rejections], counts, shortfall, notes)
+    return Sampled(drawn.cases, drawn.repeats, [*unread, *drawn.rejections], notes)
 
 
-async def label_pool(session: Session) -> None:
-    """Draft answers for the pool's pending cases that have none.
+def _drawn_from(traffic: Traffic, pool: list[Case]) -> int:
+    """A case from another source counts once a draw has fallen on it."""
+    return sum(any(draw.window == traffic.window for draw in case.provenance.draws) for case in pool)
 
-    A case that the present writer has read, and found nothing for, is not tried again.
-    """
-    if not session.config.corpus.path:
-        return
-    writer = session.config.models.writer
-    untried = [case for case in read_pool(session.workspace) if case.provenance.model != writer]
-    if not (bare := [case for case in untried if not (case.labelled or case.evidence or case.retired)]):
-        return
-    from goldlist.review.state import standings
-    from goldlist.workflows.label import label_cases
 
-    standing = standings(session.workspace, bare)
-    if not (waiting := [case for case in bare if standing[case.id].status == "pending"]):
-        return
-    session.query_languages |= {case.language for case in waiting}
-    labelled = await label_cases(session, waiting)
-    with editing_pool(session.workspace) as pool:
-        for before, after in zip(waiting, labelled, strict=True):
-            if (now := pool.get(before.id)) and now.content_hash == before.content_hash and not now.retired:
-                after.provenance.draws, after.weight = now.provenance.draws, now.weight
-                pool[before.id] = after
+def _too_few(shortfall: int) -> list[str]:
+    note = f"The log has no more distinct questions: {counted(shortfall, 'fewer case')} than asked for."
+    return [note] if shortfall else []

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Self
 
 from goldlist.llm import Gateway, Prompts
 from goldlist.workspace import Workspace
-from goldlist.workspace.exclusions import exclude_logs
 
 if TYPE_CHECKING:
     from goldlist.corpus import Corpus
@@ -48,13 +47,7 @@ class Session:
     def corpus(self) -> "Corpus":
         from goldlist.corpus import load_corpus
 
-        _ = self.log_notes  # The logs must be excluded first.
-        return load_corpus(self.workspace)
-
-    @cached_property
-    def log_notes(self) -> list[str]:
-        """Excludes the logs that lie among the documents, and names them."""
-        return exclude_logs(self.workspace, self._logs)
+        return load_corpus(self.workspace, self._logs)
 
     @cached_property
     def embedder(self) -> "Embedder":

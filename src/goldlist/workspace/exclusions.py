@@ -10,7 +10,6 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
-from goldlist.errors import InputError
 from goldlist.workspace.layout import Workspace
 
 
@@ -25,16 +24,25 @@ def matches(name: str, patterns: Sequence[str]) -> bool:
 
 def own_paths(workspace: Workspace) -> set[Path]:
     """The workspace's files and its other inputs. Its root counts unless that is the corpus folder."""
-    from goldlist.tables.reading import files_named
-
     config = workspace.config
-    inputs = [*config.logs.files, *config.expert.files]
     return {
         *(workspace.root, workspace.guidelines.parent, workspace.runs, *workspace.own_files),
-        *map(workspace.path, inputs),
-        *(file.resolve() for name in inputs for file in files_named(name, workspace.root)),
+        *paths_named(workspace, [*config.logs.files, *config.expert.files]),
         *filter(os.path.isfile, [workspace.path(config.target.use)]),
     }
+
+
+def paths_named(workspace: Workspace, names: Sequence[str]) -> set[Path]:
+    """Where settings point, and the tables that a folder or a pattern among them stands for."""
+    from goldlist.tables.reading import files_named
+
+    files = (file.resolve() for name in names for file in files_named(name, workspace.root))
+    return {*map(workspace.path, names), *files}
+
+
+def inputs_among_documents(workspace: Workspace) -> list[str]:
+    paths = paths_named(workspace, [*workspace.config.logs.files, *workspace.config.expert.files])
+    return sorted(steps[0] for path in paths if path.is_file() and (steps := _steps(workspace, path)))
 
 
 def is_excluded(workspace: Workspace, path: Path) -> bool:
@@ -65,12 +73,6 @@ def exclude(workspace: Workspace, paths: Iterable[Path]) -> list[str]:
     return [
         f"{name} lies among the documents but is not one. It is now under [corpus] exclude." for name in names
     ]
-
-
-def exclude_logs(workspace: Workspace, logs: Sequence[Path]) -> list[str]:
-    if (setting := workspace.config.corpus.path) and workspace.path(setting) in map(Path.resolve, logs):
-        raise InputError(f"{setting} is given as a log and as the documents. Correct path under [corpus].")
-    return exclude(workspace, logs)
 
 
 def _steps(workspace: Workspace, path: Path) -> list[str]:

@@ -18,11 +18,16 @@ def render_settings(chosen: Mapping[str, Any]) -> str:
 
 
 def change_setting(workspace: Workspace, table: str, key: str, value: Any) -> None:
-    """The user's comments and layout are kept."""
-    path = workspace.root / CONFIG_NAME
+    """The user's comments and layout are kept, and a list only grows."""
+    path = (workspace.root / CONFIG_NAME).resolve()
+    line_end = "\r\n" if b"\r\n" in path.read_bytes() else "\n"
     document = tomlkit.parse(path.read_text(encoding="utf-8-sig"))
-    document.setdefault(table, tomlkit.table())[key] = value
-    write_text(path, tomlkit.dumps(document))
+    settings = document.setdefault(table, tomlkit.table())
+    if isinstance(held := settings.get(key), list):
+        held.extend([item for item in value if item not in held])
+    else:
+        settings[key] = value
+    write_text(path, tomlkit.dumps(document).replace("\n", line_end))
 
 
 def literal(value: Any) -> str:

@@ -12,8 +12,8 @@ from goldlist.llm import Gateway
 from goldlist.llm.request import ReplyError, Request
 from goldlist.llm.wire import Server
 from goldlist.records.base import Record, Usage
-from goldlist.workflows.build import CHOOSE_A_WRITER, writer_limit
 from goldlist.workflows.doctor.finding import Finding, Findings
+from goldlist.workflows.next_steps import CHOOSE_A_WRITER
 
 _REPLY_S = 60.0
 _KEYS = ("ANTHROPIC_API_KEY", "OPENAI_API_KEY")
@@ -32,7 +32,16 @@ def report_keys(findings: Findings) -> None:
 
 def check_writer(findings: Findings, config: Config, languages: set[str]) -> None:
     """`languages` are those of the documents."""
-    if config.mix.synthetic and languages and (limit := writer_limit(config, languages)):
+    from goldlist.synthesis.local.writer import LANGUAGES
+
+    if (
+        config.mix.synthetic
+        and config.models.writer == LOCAL
+        and languages
+        and languages.isdisjoint(LANGUAGES)
+    ):
+        found = ", ".join(sorted(languages))
+        limit = f"The local writer needs documents in {' or '.join(LANGUAGES)}, and these are in {found}."
         findings.append(Finding(subject="writer", status="warning", detail=limit, fix=CHOOSE_A_WRITER))
 
 
