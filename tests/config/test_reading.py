@@ -28,6 +28,7 @@ def read(tmp_path):
         ),
         ("seed = 1\n[mix]\nlog = 0\nsynthetic = 0\nexpert = 0", "line 2: mix: at least one share"),
         ('[coverage]\nscenarios = "billing, returns"', 'Write scenarios = ["one", "another"].'),
+        ('[llm.endpoints.qwen3]\nbase_url = "http://localhost:1"', "'qwen3' is no model name"),
         ("format = 2", "newer goldlist"),
         ('[corpus]\npath = "C:\\Users\\me"', "Write Windows paths with /"),
         ("[corpus]\npath = “docs”", "plain ASCII"),

@@ -58,7 +58,7 @@ class LlmSettings(Record):
     """How long one reply may take."""
     max_usd: float | None = Field(default=None, ge=0)
     """The spend cap of each command; `--max-usd` overrides it."""
-    prices: dict[str, Price] = Field(default_factory=dict)
+    prices: dict[ModelName, Price] = Field(default_factory=dict)
     """Dollars per million tokens, as in `{ "openai:qwen3" = { input = 0.2, output = 0.6 } }`."""
-    endpoints: dict[str, Endpoint] = Field(default_factory=dict)
+    endpoints: dict[ModelName, Endpoint] = Field(default_factory=dict)
     """Servers by model, as in `{ "openai:qwen3" = { base_url = "...", key_variable = "QWEN_KEY" } }`."""

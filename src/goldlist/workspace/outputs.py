@@ -13,6 +13,10 @@ def check_output(path: Path, workspace: Workspace | None) -> Path:
 
     Where a workspace lies among its documents, a new file beside it is kept from becoming one.
     """
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        raise InputError(
+            f"{path} is no ordinary file, and would be replaced by one. Name a file to write to."
+        )
     place = path.resolve()
     owners = [workspace] if workspace else []
     if not (workspace and place.is_relative_to(workspace.root)):
