@@ -13,7 +13,7 @@ from goldlist.records.decision import now
 from goldlist.records.events import Trace
 from goldlist.records.run import Attempt, Reply, Result, Run
 from goldlist.releases import load_release, select_cases
-from goldlist.report import write_report
+from goldlist.report import make_report
 from goldlist.review.state import approve, reopen_all
 from goldlist.tables import write_rows
 from goldlist.workflows.release import release
@@ -55,7 +55,7 @@ def workspace(make_workspace):
         for item, said in [(case(0), "I do not know."), (leaked, "Sorry, Quillfeather, no.")]
     ]
     write_run(made.runs / "r1", Run(id="r1", started=now(), version="v1", target="t", judge="j"), results)
-    write_report(made.runs / "r1", made)
+    make_report(made.runs / "r1", made)
     shutil.copytree(made.runs / "r1", made.baseline)
     write_records(
         made.store / "runs" / "key" / "r2.jsonl", [Attempt(case="c9", reply=Reply(answer="Quillfeather?"))]
@@ -161,3 +161,19 @@ def test_a_file_that_cannot_be_searched_is_named(workspace, cli):
     with (workspace.root / "huge.log").open("wb") as sparse:
         sparse.truncate(201 * 2**20)
     assert "too large or damaged to search: huge.log" in cli("purge", "c9")
+
+
+def test_copies_are_found_however_they_were_saved(workspace, cli):
+    for encoding in ("gbk", "utf-16"):
+        write_rows(path := workspace.root / f"{encoding}.csv", [{"question": "请问如何申请退款？"}])
+        path.write_text(path.read_text("utf-8-sig"), encoding=encoding)
+    write_rows(workspace.root / "log.jsonl.gz", [{"question": "请问如何申请退款？"}])
+    (workspace.root / "picture.png").write_bytes(b"\x89PNG\0\1\2\xff")
+    add_cases(workspace, [case(5, question="请问如何申请退款？")])
+    summary = cli("purge", "c5", "--json")
+    assert [path.rsplit("/", 1)[1] for path in summary["remaining"]] == [
+        "gbk.csv",
+        "log.jsonl.gz",
+        "utf-16.csv",
+    ]
+    assert not any("picture" in note for note in summary["notes"])

@@ -3,6 +3,7 @@
 import html
 import json
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -57,25 +58,30 @@ class Traces:
     def left_in(self, path: Path) -> bool | None:
         """Whether a file still shows one of the texts: plain, as JSON, as HTML or in a workbook.
 
-        None when the file is too large, or damaged.
+        None when the file is too large, damaged or not readable.
         """
         try:
             return self._search(path)
         except FileNotFoundError:  # Another command has removed it since it was listed.
             return False
+        except (InputError, OSError):
+            return None
 
     def _search(self, path: Path) -> bool | None:
-        if path.suffix.lower() in (".xlsx", ".ods", ".parquet"):
-            from goldlist.tables import read_rows
+        from goldlist.tables import reading, sheets, streams
 
-            try:
-                return any(self.found_in(row.values) for row in read_rows(path))
-            except InputError:
-                return None
         if path.stat().st_size > _LARGEST:
             return None
-        text = path.read_bytes().decode(errors="replace")
-        if path.suffix == ".jsonl":
+        if (suffix := reading.format_of(path)) in (*sheets.SHEET_SUFFIXES, ".parquet"):
+            return any(self.found_in(row.values) for row in reading.read_rows(path))
+        with streams.open_bytes(path) as handle:
+            if len(data := handle.read(_LARGEST + 1)) > _LARGEST:
+                return None
+        encoding = "utf-8"
+        with suppress(InputError):  # A database is no text, yet holds some.
+            encoding = streams.file_encoding(path)
+        text = data.decode(encoding, "replace")
+        if suffix in (".jsonl", ".ndjson", ".log"):
             return any(self.found_in(parsed(line)) for line in text.split("\n"))
         return self.found_in([parsed(text), html.unescape(text), text.replace('""', '"')])
 

@@ -92,7 +92,9 @@ def purge(workspace: Workspace, ids: Sequence[str], reason: str = "personal data
     if summary.remaining:
         names = [str(path.relative_to(workspace.root)) for path in summary.remaining]
         summary.notes.append(f"The text is also in these files; edit or delete them: {some(names, 20)}.")
-    summary.notes.append("Git history, other clones and exports keep their copies.")
+    summary.notes.append(
+        "Git history and files outside the workspace, such as exports and `judge` results, keep their copies."
+    )
     return summary
 
 
@@ -183,10 +185,10 @@ def _erase_decisions(workspace: Workspace, traces: Traces) -> int:
 
 def _write_reports(workspace: Workspace, runs: Sequence[Path], summary: Purged) -> None:
     for folder in runs:
-        from goldlist.report import write_report
+        from goldlist.report import make_report
 
         try:
-            write_report(folder, workspace)
+            make_report(folder, workspace)
         except GoldlistError as error:
             summary.notes.append(
                 f"The report in {folder} was deleted and could not be written again. {error}"
