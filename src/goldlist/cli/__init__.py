@@ -1,4 +1,4 @@
-"""The command line. Modules here import only typer at the top, so that `--help` is quick."""
+"""The command line. Modules here import nothing slow at the top, so that `--help` is quick."""
 
 from importlib import import_module
 from typing import Annotated, Any
@@ -11,7 +11,7 @@ from goldlist.cli import scheduler
 
 GROUPS = (
     "setup", "build", "synth", "sample", "interop", "dedup", "review", "releases", "run", "compare",
-    "calibrate", "report", "coverage", "stale", "sweep", "reflow", "serve", "elastic", "doctor",
+    "calibrate", "report", "coverage", "documents", "stale", "sweep", "reflow", "serve", "elastic", "doctor",
 )  # fmt: skip
 
 SECTIONS = {

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from goldlist.cli.options import Batch, DryRun, Json, MaxUsd
+from goldlist.cli.output import execute, say, say_usage
 
 if TYPE_CHECKING:
     from goldlist.workflows.build import BuildSummary
@@ -21,7 +22,6 @@ def build(
     as_json: Json = False,
 ) -> None:
     """Fill the pool from logs, documents and expert cases."""
-    from goldlist.cli.output import execute
     from goldlist.workflows.build import build as workflow
     from goldlist.workspace import Workspace
 
@@ -33,7 +33,6 @@ def build(
 
 
 def show_build(summary: "BuildSummary") -> None:
-    from goldlist.cli.output import say, say_usage
     from goldlist.text.counts import counted, counts
 
     if summary.dry_run:

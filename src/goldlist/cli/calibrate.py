@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from goldlist.cli.options import Json, alone
+from goldlist.cli.output import execute, say, table
 
 if TYPE_CHECKING:
     from goldlist.workflows.calibrate import CalibrationSummary
@@ -69,14 +70,12 @@ def pull(run: RunName = "latest", as_json: Json = False) -> None:
 
 
 def _execute(workflow: Callable[..., "CalibrationSummary"], as_json: bool, **options: object) -> None:
-    from goldlist.cli.output import execute
     from goldlist.workspace import Workspace
 
     execute(lambda: workflow(Workspace.nearest(), **options), _show, as_json)
 
 
 def _show(summary: "CalibrationSummary") -> None:
-    from goldlist.cli.output import say, table
     from goldlist.stats.notation import percent, shift, with_span
     from goldlist.text.counts import counted
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from goldlist.cli.options import Json
+from goldlist.cli.output import execute, say, table
 
 if TYPE_CHECKING:
     from goldlist.workflows.compare import CompareSummary
@@ -31,7 +32,6 @@ def compare(
 
     Exits 1 for a regression, and 3 when the runs cannot settle it.
     """
-    from goldlist.cli.output import execute
     from goldlist.text.lists import listed
     from goldlist.workflows.compare import compare as workflow
     from goldlist.workspace import Workspace
@@ -52,7 +52,6 @@ def promote(
     run: Annotated[str, typer.Argument(help="A run's id or folder.")] = "latest", as_json: Json = False
 ) -> None:
     """Make a run the baseline that `compare` uses."""
-    from goldlist.cli.output import execute, say
     from goldlist.workflows.compare import promote as workflow
     from goldlist.workspace import Workspace
 
@@ -62,7 +61,6 @@ def promote(
 
 
 def _show(summary: "CompareSummary") -> None:
-    from goldlist.cli.output import say, table
     from goldlist.report import gate
     from goldlist.text.counts import counted
 

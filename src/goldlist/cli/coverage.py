@@ -1,10 +1,11 @@
-"""`goldlist coverage` and `goldlist fill`."""
+"""`coverage` and `fill`."""
 
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from goldlist.cli.options import Batch, DryRun, Json, MaxUsd
+from goldlist.cli.output import execute, say, say_usage, table
 
 if TYPE_CHECKING:
     from goldlist.coverage.audit import Audit, Traffic
@@ -34,7 +35,6 @@ def coverage(
     as_json: Json = False,
 ) -> None:
     """Show the categories, documents and topics left untested."""
-    from goldlist.cli.output import execute
     from goldlist.workflows.coverage import coverage as workflow
     from goldlist.workspace import Workspace
 
@@ -65,7 +65,6 @@ def fill(
     as_json: Json = False,
 ) -> None:
     """Add the cases that `coverage` finds missing, for review."""
-    from goldlist.cli.output import execute
     from goldlist.text.lists import listed
     from goldlist.workflows.fill import fill as workflow
     from goldlist.workspace import Workspace
@@ -81,7 +80,6 @@ def fill(
 def _show_audit(audit: "Audit", everything: bool) -> None:
     from collections import Counter
 
-    from goldlist.cli.output import say, say_usage, table
     from goldlist.text.counts import counted, counts
 
     say(f"Coverage of {audit.version or 'the pool (a draft)'}: {counted(audit.cases, 'case')}", bold=True)
@@ -123,13 +121,12 @@ def _show_audit(audit: "Audit", everything: bool) -> None:
 
 
 def _show_documents(audit: "Audit", everything: bool) -> None:
-    from goldlist.cli.output import say, table
     from goldlist.text.counts import counted
 
     sections = sum(document.sections for document in audit.documents)
     untested = sum(len(document.untested_sections) for document in audit.documents)
     say(
-        f"\nNo case tests {len(audit.untested_documents):,} of {counted(len(audit.documents), 'document')} "
+        f"\nUntested: {len(audit.untested_documents):,} of {counted(len(audit.documents), 'document')} "
         f"and {untested:,} of {counted(sections, 'section')}.",
         bold=True,
     )
@@ -158,12 +155,11 @@ def _middle(sections: list[str]) -> str:
 
 
 def _show_traffic(traffic: "Traffic", everything: bool) -> None:
-    from goldlist.cli.output import say, table
     from goldlist.stats.notation import percent
     from goldlist.text.counts import counted
 
     say(
-        f"\nNo case is near {percent(traffic.far_share)} of the log's "
+        f"\nFar from every case: {percent(traffic.far_share)} of the log's "
         f"{counted(traffic.questions, 'query', 'queries')}. Its topics, the largest gap first:",
         bold=True,
     )
@@ -199,7 +195,6 @@ def _show_traffic(traffic: "Traffic", everything: bool) -> None:
 
 
 def _say_rest(count: int) -> None:
-    from goldlist.cli.output import say
 
     if count > 0:
         say(f"… and {count:,} more (--all).")
@@ -208,7 +203,6 @@ def _say_rest(count: int) -> None:
 def _show_fill(summary: "FillSummary") -> None:
     from collections import Counter
 
-    from goldlist.cli.output import say, say_usage, table
     from goldlist.text.counts import counted, counts
 
     if not summary.gaps:

@@ -1,4 +1,4 @@
-"""`goldlist dedup`."""
+"""`dedup`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from goldlist.cli.options import Json
+from goldlist.cli.output import execute, line, say, table
 
 if TYPE_CHECKING:
     from goldlist.workflows.dedup import DedupSummary, RowPair
@@ -36,7 +37,6 @@ def dedup(
     as_json: Json = False,
 ) -> None:
     """Remove duplicate questions from a table. Keeps those that only look alike. Needs no workspace."""
-    from goldlist.cli.output import execute
     from goldlist.tables.columns import parse_mapping
     from goldlist.workflows.dedup import dedup as work
     from goldlist.workspace import Workspace
@@ -59,7 +59,6 @@ def dedup(
 
 
 def _show(summary: "DedupSummary") -> None:
-    from goldlist.cli.output import say
     from goldlist.text.counts import counted
 
     if summary.against:
@@ -78,15 +77,17 @@ def _show(summary: "DedupSummary") -> None:
 
 
 def _show_pairs(pairs: "list[RowPair]") -> None:
-    from goldlist.cli.output import table
-
-    def short(text: str) -> str:
-        return " ".join(text[:100].split()) + ("…" if len(text) > 100 else "")
 
     table(
         ["Row", "Question", "Matches", "Question", "Similarity"],
         [
-            [p.row, short(p.question), p.duplicate_of, short(p.duplicate_of_question), f"{p.similarity:.2f}"]
+            [
+                p.row,
+                line(p.question),
+                p.duplicate_of,
+                line(p.duplicate_of_question),
+                f"{p.similarity:.2f}",
+            ]
             for p in pairs
         ],
     )

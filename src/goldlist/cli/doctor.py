@@ -1,10 +1,11 @@
-"""`goldlist doctor`."""
+"""`doctor`."""
 
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from goldlist.cli.options import Json
+from goldlist.cli.output import execute, say, say_usage
 
 if TYPE_CHECKING:
     from goldlist.workflows.doctor import Diagnosis
@@ -23,14 +24,12 @@ def doctor(
     as_json: Json = False,
 ) -> None:
     """Check the settings, files, keys, models and servers. Says how to fix each failure."""
-    from goldlist.cli.output import execute
     from goldlist.workflows.doctor import doctor as work
 
     execute(lambda: work(offline=offline), _show, as_json)
 
 
 def _show(summary: "Diagnosis") -> None:
-    from goldlist.cli.output import say, say_usage
     from goldlist.text.counts import counts
 
     for finding, following in zip(summary.findings, [*summary.findings[1:], None], strict=True):

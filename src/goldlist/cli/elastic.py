@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from goldlist.cli.options import Json
+from goldlist.cli.output import execute, say, table
 
 if TYPE_CHECKING:
     from goldlist.workflows.elastic.push import Pushed, Scores
@@ -26,7 +27,6 @@ def push(
     as_json: Json = False,
 ) -> None:
     """Write the documents, a release and results to indices."""
-    from goldlist.cli.output import execute
     from goldlist.workflows.elastic.push import elastic_push
     from goldlist.workspace import Workspace
 
@@ -39,7 +39,6 @@ def scores(
     as_json: Json = False,
 ) -> None:
     """Have the server aggregate pushed results."""
-    from goldlist.cli.output import execute
     from goldlist.workflows.elastic.push import elastic_scores
     from goldlist.workspace import Workspace
 
@@ -56,7 +55,6 @@ def workflow(
     as_json: Json = False,
 ) -> None:
     """Write the Kibana Workflow that evaluates a release inside Elastic."""
-    from goldlist.cli.output import execute
     from goldlist.workflows.elastic.workflow import elastic_workflow
     from goldlist.workspace import Workspace
 
@@ -72,7 +70,6 @@ def pull(
     execution: Annotated[str, typer.Argument(help="The execution's id in Kibana.")], as_json: Json = False
 ) -> None:
     """Wait for an execution of the workflow, and store it as a run."""
-    from goldlist.cli.output import execute
     from goldlist.cli.run import show_run
     from goldlist.workflows.elastic.pull import elastic_pull
     from goldlist.workspace import Workspace
@@ -81,7 +78,6 @@ def pull(
 
 
 def _show_push(summary: "Pushed") -> None:
-    from goldlist.cli.output import say, table
 
     say(f"Pushed to {summary.url}" + (f", with the cases of {summary.version}" if summary.version else ""))
     table(
@@ -97,7 +93,6 @@ def _show_push(summary: "Pushed") -> None:
 
 
 def _show_scores(summary: "Scores") -> None:
-    from goldlist.cli.output import say, table
     from goldlist.stats.notation import percent
     from goldlist.text.counts import counted
 
@@ -109,7 +104,6 @@ def _show_scores(summary: "Scores") -> None:
 
 
 def _show_workflow(summary: "WorkflowSummary") -> None:
-    from goldlist.cli.output import say
     from goldlist.cli.run import show_run
     from goldlist.text.counts import counted
 

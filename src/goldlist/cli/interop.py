@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from goldlist.cli.options import Json
+from goldlist.cli.output import execute, say
 
 app = typer.Typer()
 
@@ -23,7 +24,6 @@ def import_(
 
     Reads tables, YAML, and ragas, DeepEval, HotpotQA, SQuAD and BEIR sets.
     """
-    from goldlist.cli.output import execute, say
     from goldlist.tables.columns import parse_mapping
     from goldlist.text.counts import counted, counts
     from goldlist.workflows.importing import ImportSummary, import_cases
@@ -33,7 +33,7 @@ def import_(
         fates = summary.model_dump(include={"added", "updated", "unchanged", "duplicates"})
         say(f"Read {counted(summary.read, 'case')}: {counts(fates)}.")
         if approved_by:
-            say(f"{counted(summary.approved, 'is', 'are')} approved by {approved_by}.")
+            say(f"{counted(summary.approved, 'case is', 'cases are')} approved by {approved_by}.")
 
     execute(
         lambda: import_cases(
@@ -59,7 +59,6 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write a release in another tool's format."""
-    from goldlist.cli.output import execute, say
     from goldlist.text.counts import counted
     from goldlist.workflows import export as workflow
     from goldlist.workspace import Workspace

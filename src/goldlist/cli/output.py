@@ -68,11 +68,11 @@ def tolerant(stream: TextIO) -> TextIO:
     """The same stream, but no character and no closed pipe stops the command or changes its exit status."""
     if not isinstance(stream, io.TextIOWrapper):
         return stream
-    stream.reconfigure(errors="backslashreplace")
     if stream.isatty():
+        stream.reconfigure(errors="backslashreplace")
         return stream
     outlet = io.BufferedWriter(_Outlet(stream.fileno(), "w", closefd=False))
-    return io.TextIOWrapper(outlet, stream.encoding, stream.errors, line_buffering=True)
+    return io.TextIOWrapper(outlet, stream.encoding, "backslashreplace", line_buffering=True)
 
 
 class _Outlet(io.FileIO):
@@ -96,6 +96,12 @@ def _print_json(document: str) -> None:
 def plain(value: object) -> str:
     """Text that cannot steer a terminal."""
     return _CONTROL.sub("\ufffd", str(value).replace("\r\n", "\n"))
+
+
+def line(text: str, limit: int = 300) -> str:
+    """On one line, and cut short after `limit` characters."""
+    flat = " ".join(text.split())
+    return flat if len(flat) <= limit else flat[:limit] + "…"
 
 
 def say(text: str = "", colour: str | None = None, *, bold: bool = False) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from goldlist.cli.options import Batch, Json, MaxUsd
+from goldlist.cli.output import execute, line, say, say_usage, table
 
 if TYPE_CHECKING:
     from goldlist.workflows.reflow import ReflowSummary
@@ -28,7 +29,6 @@ def reflow(
     as_json: Json = False,
 ) -> None:
     """Turn production failures into cases for review."""
-    from goldlist.cli.output import execute
     from goldlist.workflows.reflow import reflow as workflow
     from goldlist.workspace import Workspace
 
@@ -40,7 +40,6 @@ def reflow(
 
 
 def _show(summary: "ReflowSummary") -> None:
-    from goldlist.cli.output import say, say_usage, table
     from goldlist.text.counts import counted, counts
 
     say(f"{counted(summary.failures, 'question')} failed in {counted(summary.events, 'event')}.", bold=True)
@@ -54,7 +53,7 @@ def _show(summary: "ReflowSummary") -> None:
                 case.users,
                 ", ".join(case.causes).replace("_", " "),
                 "new" if case.new else "known",
-                case.question[:100],
+                line(case.question, 100),
             ]
             for case in sorted(shown, key=lambda case: topics[case.topic])
         ]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from goldlist.cli.options import Json
+from goldlist.cli.output import execute, line, say
 
 if TYPE_CHECKING:
     from goldlist.workflows.purge import Purged
@@ -24,7 +25,6 @@ Ids = Annotated[list[str], typer.Argument(metavar="ID", help="The ids of the cas
 @app.command()
 def release(reason: Reason, as_json: Json = False) -> None:
     """Freeze the approved cases as the next version."""
-    from goldlist.cli.output import execute
     from goldlist.workflows.release import release
     from goldlist.workspace import Workspace
 
@@ -34,7 +34,6 @@ def release(reason: Reason, as_json: Json = False) -> None:
 @app.command()
 def retire(ids: Ids, reason: Reason, as_json: Json = False) -> None:
     """Take cases out of future releases, with a reason."""
-    from goldlist.cli.output import execute, say
     from goldlist.workflows.release import retire
     from goldlist.workspace import Workspace
 
@@ -51,7 +50,6 @@ def purge(ids: Ids, reason: Reason = "personal data", as_json: Json = False) -> 
 
     This is for personal data that slipped through, and cannot be undone. To drop a case, use retire.
     """
-    from goldlist.cli.output import execute
     from goldlist.workflows.purge import purge
     from goldlist.workspace import Workspace
 
@@ -61,7 +59,6 @@ def purge(ids: Ids, reason: Reason = "personal data", as_json: Json = False) -> 
 @app.command()
 def log(as_json: Json = False) -> None:
     """List the releases and what each changed."""
-    from goldlist.cli.output import execute
     from goldlist.workflows.release_history import release_log
     from goldlist.workspace import Workspace
 
@@ -75,7 +72,6 @@ def diff(
     as_json: Json = False,
 ) -> None:
     """Show the cases that differ between two releases, and why."""
-    from goldlist.cli.output import execute
     from goldlist.workflows.release_history import release_diff
     from goldlist.workspace import Workspace
 
@@ -85,7 +81,6 @@ def diff(
 @app.command()
 def verify(as_json: Json = False) -> None:
     """Check that no release was edited."""
-    from goldlist.cli.output import execute
     from goldlist.workflows.release_history import verify
     from goldlist.workspace import Workspace
 
@@ -93,7 +88,6 @@ def verify(as_json: Json = False) -> None:
 
 
 def _show_release(summary: "Released") -> None:
-    from goldlist.cli.output import say
     from goldlist.text.counts import counted, counts
 
     say(
@@ -115,7 +109,6 @@ def _show_release(summary: "Released") -> None:
 
 
 def _show_purge(summary: "Purged") -> None:
-    from goldlist.cli.output import say
     from goldlist.text.counts import counts
 
     say(f"Purged {', '.join(summary.purged)}.", bold=True)
@@ -123,7 +116,6 @@ def _show_purge(summary: "Purged") -> None:
 
 
 def _show_log(summary: "ReleaseLog") -> None:
-    from goldlist.cli.output import say
     from goldlist.text.counts import counted
 
     if not summary.releases:
@@ -133,20 +125,19 @@ def _show_log(summary: "ReleaseLog") -> None:
         say(f"  {counted(entry.cases, 'case')}, approved by {', '.join(entry.reviewers)}")
         for kind, reasons in entry.why.items():
             if reasons:
-                shown = [f"{why} ({count:,})" for why, count in list(reasons.items())[:4]]
+                shown = [f"{line(why, 100)} ({count:,})" for why, count in list(reasons.items())[:4]]
                 more = "; …" if len(reasons) > 4 else ""
                 say(f"  {sum(reasons.values()):,} {kind}: {'; '.join(shown)}{more}")
         say()
 
 
 def _show_diff(summary: "ReleaseDiff") -> None:
-    from goldlist.cli.output import say
 
     shown = partial(json.dumps, ensure_ascii=False)
     kinds = [("+", "green", summary.added), ("~", "yellow", summary.changed), ("-", "red", summary.retired)]
     for sign, colour, changes in kinds:
         for change in changes:
-            say(f"{sign} {change.id}  {' '.join(change.question.split())}  ({change.why})", colour)
+            say(f"{sign} {change.id}  {line(change.question)}  ({line(change.why)})", colour)
             for name, old in change.before.items():
                 if name != "provenance":
                     say(f"    {name}: {shown(old)} → {shown(change.after[name])}")
@@ -159,7 +150,6 @@ def _show_diff(summary: "ReleaseDiff") -> None:
 
 
 def _show_verification(summary: "Verification") -> None:
-    from goldlist.cli.output import say
 
     for problem in summary.problems:
         say(problem, "red")

@@ -1,4 +1,4 @@
-"""`goldlist report`."""
+"""`report`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from goldlist.cli.options import Json
+from goldlist.cli.output import execute, line, say, table
 
 if TYPE_CHECKING:
     from goldlist.report.model import Report, Score
@@ -26,7 +27,6 @@ def report(
     as_json: Json = False,
 ) -> None:
     """Show a run's scores, what changed, and what to fix first."""
-    from goldlist.cli.output import execute
     from goldlist.workflows.report import report as workflow
     from goldlist.workspace import Workspace
 
@@ -45,7 +45,6 @@ def _show_markdown(report: "Report") -> None:
 
 
 def show_scores(scores: "list[Score]", words: "Words") -> None:
-    from goldlist.cli.output import say, table
     from goldlist.report.forms import score_table
 
     header, rows = score_table(scores, None, words)
@@ -56,7 +55,6 @@ def show_scores(scores: "list[Score]", words: "Words") -> None:
 
 
 def _show(report: "Report") -> None:
-    from goldlist.cli.output import say, table
     from goldlist.report.forms import answers
     from goldlist.report.wording import Words
     from goldlist.stats.notation import percent, shift
@@ -80,5 +78,5 @@ def _show(report: "Report") -> None:
     if worst := report.worst[:_WORST_SHOWN]:
         say(f"\n{words('worst.title', n=len(worst))}", bold=True)
         for case in worst:
-            say(f"{percent(case.score):>4}  {words.label('cause', case.cause or '')} · {case.question}")
+            say(f"{percent(case.score):>4}  {words.label('cause', case.cause or '')} · {line(case.question)}")
     say(f"\n{report.path}", "cyan")

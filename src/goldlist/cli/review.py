@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from goldlist.cli.options import Json, alone
+from goldlist.cli.output import execute, say, table
 
 if TYPE_CHECKING:
     from goldlist.review.recording import Recorded
@@ -34,7 +35,6 @@ def in_terminal(
     """Approve, correct or reject cases. Do it here, in a spreadsheet or in Argilla."""
     if not alone(context):
         return
-    from goldlist.cli.output import execute
     from goldlist.cli.review_terminal import review_in_terminal
     from goldlist.workspace import Workspace
 
@@ -44,7 +44,6 @@ def in_terminal(
 @review.command()
 def status(as_json: Json = False) -> None:
     """Show progress, agreement and acceptance."""
-    from goldlist.cli.output import execute
     from goldlist.workflows.review.status import review_status
     from goldlist.workspace import Workspace
 
@@ -62,7 +61,6 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write the cases that wait for review to a spreadsheet."""
-    from goldlist.cli.output import execute
     from goldlist.workflows.review.sheet import review_export
     from goldlist.workspace import Workspace
 
@@ -82,7 +80,6 @@ def import_(
     as_json: Json = False,
 ) -> None:
     """Record the verdicts and corrections in a spreadsheet."""
-    from goldlist.cli.output import execute
     from goldlist.workflows.review.sheet import review_import
     from goldlist.workspace import Workspace
 
@@ -92,7 +89,6 @@ def import_(
 @review.command()
 def push(limit: Limit = None, as_json: Json = False) -> None:
     """Open a round in Argilla with the cases that are not there yet."""
-    from goldlist.cli.output import execute
     from goldlist.workflows.review.argilla import review_push
     from goldlist.workspace import Workspace
 
@@ -102,7 +98,6 @@ def push(limit: Limit = None, as_json: Json = False) -> None:
 @review.command()
 def pull(as_json: Json = False) -> None:
     """Record the responses that were submitted in Argilla."""
-    from goldlist.cli.output import execute
     from goldlist.workflows.review.argilla import review_pull
     from goldlist.workspace import Workspace
 
@@ -114,7 +109,6 @@ def invite(
     name: Annotated[str, typer.Argument(help="The reviewer's user name.")], as_json: Json = False
 ) -> None:
     """Give a reviewer an Argilla account and access to the rounds."""
-    from goldlist.cli.output import execute
     from goldlist.workflows.review.argilla import review_invite
     from goldlist.workspace import Workspace
 
@@ -122,7 +116,6 @@ def invite(
 
 
 def _show_recorded(summary: "Recorded") -> None:
-    from goldlist.cli.output import say
     from goldlist.text.counts import counted
 
     repeated = f"; {counted(summary.repeated, 'was', 'were')} recorded before" if summary.repeated else ""
@@ -134,7 +127,6 @@ def _show_recorded(summary: "Recorded") -> None:
 
 
 def _show_export(summary: "SheetExport") -> None:
-    from goldlist.cli.output import say
     from goldlist.text.counts import counted
 
     if not summary.file:
@@ -146,7 +138,6 @@ def _show_export(summary: "SheetExport") -> None:
 
 
 def _show_import(summary: "SheetImport") -> None:
-    from goldlist.cli.output import say
 
     _show_recorded(summary)
     if summary.blank:
@@ -154,7 +145,6 @@ def _show_import(summary: "SheetImport") -> None:
 
 
 def _show_push(summary: "Pushed") -> None:
-    from goldlist.cli.output import say
     from goldlist.text.counts import counted
 
     there = (
@@ -170,7 +160,6 @@ def _show_push(summary: "Pushed") -> None:
 
 
 def _show_pull(summary: "Pulled") -> None:
-    from goldlist.cli.output import say
     from goldlist.text.counts import counted
 
     _show_recorded(summary)
@@ -179,7 +168,6 @@ def _show_pull(summary: "Pulled") -> None:
 
 
 def _show_invitation(summary: "Invitation") -> None:
-    from goldlist.cli.output import say
 
     say(f"{summary.name} can sign in at {summary.url}", bold=True)
     say(
@@ -190,7 +178,6 @@ def _show_invitation(summary: "Invitation") -> None:
 
 
 def _show_status(summary: "ReviewStatus") -> None:
-    from goldlist.cli.output import say, table
     from goldlist.text.counts import counted, counts
 
     states = {name: getattr(summary, name) for name in ("approved", "rejected", "disputed", "pending")}

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from goldlist.cli.options import Batch, DryRun, Json, MaxUsd
+from goldlist.cli.output import execute, say, say_usage, table
 
 if TYPE_CHECKING:
     from goldlist.workflows.pairwise import PairwiseSummary
@@ -52,7 +53,6 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Ask the system every case, and judge its replies."""
-    from goldlist.cli.output import execute
     from goldlist.workflows.run import run as workflow
     from goldlist.workspace import Workspace
 
@@ -95,7 +95,6 @@ def judge_file(
     as_json: Json = False,
 ) -> None:
     """Score a file of replies. Needs no workspace."""
-    from goldlist.cli.output import execute
     from goldlist.workflows.judge import judge as workflow
     from goldlist.workspace import Workspace
 
@@ -129,7 +128,6 @@ def pairwise(
     as_json: Json = False,
 ) -> None:
     """Have a judge choose between two runs' replies, in both orders."""
-    from goldlist.cli.output import execute
     from goldlist.workflows.pairwise import pairwise as workflow
     from goldlist.workspace import Workspace
 
@@ -143,8 +141,7 @@ def pairwise(
 
 
 def show_run(summary: "RunSummary") -> None:
-    from goldlist.cli.output import say, say_usage
-    from goldlist.text.counts import counted, counts
+    from goldlist.text.counts import counted
 
     source = " of the DRAFT" if summary.draft else f" of {summary.version}" if summary.version else ""
     title = f"Run {summary.id}" if summary.id else "Dry run"
@@ -161,13 +158,11 @@ def show_run(summary: "RunSummary") -> None:
 
     shown = {name: found for name, found in summary.metrics.items() if found.mean is not None or found.failed}
     scores = [Score.of(name, found, summary.thresholds.get(name)) for name, found in shown.items()]
-    show_scores(scores, Words("en"))
+    show_scores(scores, words := Words("en"))
     say()
     if summary.attribution:
-        say(
-            "Causes: "
-            + counts({name.replace("_", " "): count for name, count in summary.attribution.items()})
-        )
+        causes = [f"{words.label('cause', name).lower()} ({n:,})" for name, n in summary.attribution.items()]
+        say(f"Causes: {', '.join(causes)}")
     if summary.median_latency_s is not None:
         say(f"Reply time, median: {summary.median_latency_s:.2f} s")
     say_usage(summary.usage)
@@ -175,7 +170,6 @@ def show_run(summary: "RunSummary") -> None:
 
 
 def _show_pairwise(summary: "PairwiseSummary") -> None:
-    from goldlist.cli.output import say, say_usage, table
     from goldlist.stats.notation import with_span
     from goldlist.text.counts import counted
 

@@ -1,4 +1,4 @@
-"""`goldlist sample`."""
+"""`sample`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from goldlist.cli.options import Batch, Json, MaxUsd
+from goldlist.cli.output import execute, say, say_usage
 
 if TYPE_CHECKING:
     from goldlist.workflows.sample import SampleSummary
@@ -30,7 +31,6 @@ def sample(
     as_json: Json = False,
 ) -> None:
     """Draw redacted cases from production logs. Frequent and rare topics both get some."""
-    from goldlist.cli.output import execute
     from goldlist.tables.columns import parse_mapping
     from goldlist.workflows.sample import sample as work
     from goldlist.workspace import Workspace
@@ -53,7 +53,6 @@ def sample(
 
 
 def _show(summary: "SampleSummary") -> None:
-    from goldlist.cli.output import say, say_usage
     from goldlist.text.counts import counted, counts
 
     say(

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from goldlist.cli.options import Json
+from goldlist.cli.output import execute, say
 
 app = typer.Typer()
 
@@ -19,7 +20,6 @@ def serve(
 ) -> None:
     """Take traces and feedback, and score them online."""
     from goldlist import server
-    from goldlist.cli.output import execute, say
     from goldlist.workspace import Workspace
 
     execute(lambda: server.serve(Workspace.find(), host=host, port=port), lambda _: say("Stopped."), as_json)

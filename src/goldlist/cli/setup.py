@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from goldlist.cli.options import Json
+from goldlist.cli.output import execute, say
 
 app = typer.Typer()
 
@@ -17,7 +18,6 @@ def demo(
 ) -> None:
     """Run the whole path on sample data, with no key."""
     from goldlist.cli.build import show_build
-    from goldlist.cli.output import execute, say
     from goldlist.cli.run import show_run
     from goldlist.workflows import demo as workflow
 
@@ -46,7 +46,6 @@ def init(
     as_json: Json = False,
 ) -> None:
     """Make a workspace."""
-    from goldlist.cli.output import execute, say
     from goldlist.workflows import init as workflow
 
     def show(summary: workflow.InitSummary) -> None:

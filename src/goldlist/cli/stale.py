@@ -1,29 +1,18 @@
-"""`goldlist documents` and `goldlist stale`."""
+"""`stale`."""
 
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from goldlist.cli.options import Json
+from goldlist.cli.output import execute, line, say
 
 if TYPE_CHECKING:
-    from goldlist.workflows.documents import DocumentsSummary
     from goldlist.workflows.stale import StaleSummary
 
 app = typer.Typer()
 
 _SHOWN = 20
-_QUOTE_CHARACTERS = 300
-
-
-@app.command()
-def documents(as_json: Json = False) -> None:
-    """List the documents read, and the files skipped."""
-    from goldlist.cli.output import execute
-    from goldlist.workflows.documents import documents
-    from goldlist.workspace import Workspace
-
-    execute(lambda: documents(Workspace.find()), _show_documents, as_json)
 
 
 @app.command()
@@ -36,50 +25,29 @@ def stale(
     as_json: Json = False,
 ) -> None:
     """Check every quote against today's documents."""
-    from goldlist.cli.output import execute
     from goldlist.workflows.stale import stale
     from goldlist.workspace import Workspace
 
-    execute(lambda: stale(Workspace.find(), version=version, fix=fix, check=check), _show_stale, as_json)
+    execute(lambda: stale(Workspace.find(), version=version, fix=fix, check=check), _show, as_json)
 
 
-def _show_documents(summary: "DocumentsSummary") -> None:
-    from goldlist.cli.output import say, table
-
-    if read := summary.documents:
-        rows = [
-            (doc.id, doc.language, f"{doc.characters:,}", doc.passages, doc.informative)
-            for doc in read[:_SHOWN]
-        ]
-        table(("Document", "Language", "Characters", "Passages", "Informative"), rows)
-    if len(read) > _SHOWN:
-        say(f"… and {len(read) - _SHOWN:,} more; --json lists them all.")
-    for file in summary.skipped:
-        say(f"Skipped {file.name}: {file.cause}.", "yellow")
-    passages = sum(doc.passages for doc in read)
-    say(
-        f"Documents: {len(read):,} read, {len(summary.skipped):,} skipped. Passages: {passages:,}.", bold=True
-    )
-
-
-def _show_stale(summary: "StaleSummary") -> None:
-    from goldlist.cli.output import say
+def _show(summary: "StaleSummary") -> None:
     from goldlist.text.counts import counts
 
     findings = [case for case in summary.cases if case.status in ("changed", "gone") or case.may_be_answered]
     for case in findings[:_SHOWN]:
         finding = "may be answered" if case.may_be_answered else case.status
         say(
-            f"{finding}  {case.id}  {_line(case.question)}",
+            f"{finding}  {case.id}  {line(case.question)}",
             bold=True,
         )
         for change in case.changes:
             if change.status != "moved":
-                say(f"  - {change.old.doc}: {_line(change.old.quote)}", "red")
+                say(f"  - {change.old.doc}: {line(change.old.quote)}", "red")
                 if change.new:
-                    say(f"  + {change.new.doc}: {_line(change.new.quote)}", "green")
+                    say(f"  + {change.new.doc}: {line(change.new.quote)}", "green")
         if found := case.may_be_answered:
-            say(f"  + {found.doc}: {_line(found.quote)}", "green")
+            say(f"  + {found.doc}: {line(found.quote)}", "green")
     if len(findings) > _SHOWN:
         say(f"… and {len(findings) - _SHOWN:,} more; --json lists them all.")
     if findings:
@@ -89,8 +57,3 @@ def _show_stale(summary: "StaleSummary") -> None:
         say(f"Unanswerable cases that the documents may now answer: {answered:,}.")
     if summary.reanchored or summary.reopened:
         say(f"Fixed: {summary.reanchored:,} anchored again, {summary.reopened:,} sent to review.")
-
-
-def _line(text: str) -> str:
-    flat = " ".join(text.split())
-    return flat if len(flat) <= _QUOTE_CHARACTERS else flat[:_QUOTE_CHARACTERS] + "…"

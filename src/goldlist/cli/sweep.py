@@ -1,10 +1,11 @@
-"""`goldlist sweep`."""
+"""`sweep`."""
 
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from goldlist.cli.options import Json
+from goldlist.cli.output import execute, say, table
 
 if TYPE_CHECKING:
     from goldlist.workflows.sweep import Candidate, SweepSummary
@@ -32,7 +33,6 @@ def sweep(
     as_json: Json = False,
 ) -> None:
     """Compare retrieval settings on one list, with no language model."""
-    from goldlist.cli.output import execute
     from goldlist.workflows.sweep import sweep
     from goldlist.workspace import Workspace
 
@@ -63,7 +63,6 @@ def _parts(option: str) -> list[str]:
 def _show(summary: "SweepSummary") -> None:
     from collections import Counter
 
-    from goldlist.cli.output import say, table
     from goldlist.text.counts import counted
 
     source = "the unreviewed draft" if summary.draft else summary.version

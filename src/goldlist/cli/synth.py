@@ -1,10 +1,11 @@
-"""`goldlist synth`."""
+"""`synth`."""
 
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from goldlist.cli.options import Batch, DryRun, Json, MaxUsd
+from goldlist.cli.output import execute, say, say_usage, table
 
 if TYPE_CHECKING:
     from goldlist.synthesis.realism import Realism
@@ -24,7 +25,6 @@ def synth(
     as_json: Json = False,
 ) -> None:
     """Write checked questions and answers from the documents."""
-    from goldlist.cli.output import execute
     from goldlist.workflows.synth import synth as work
     from goldlist.workspace import Workspace
 
@@ -34,7 +34,6 @@ def synth(
 
 
 def _show(summary: "SynthSummary") -> None:
-    from goldlist.cli.output import say, say_usage
     from goldlist.text.counts import counted, counts
 
     if summary.dry_run:
@@ -66,7 +65,6 @@ def _show(summary: "SynthSummary") -> None:
 
 
 def _show_realism(realism: "Realism") -> None:
-    from goldlist.cli.output import table
 
     table(
         ["Ease of keyword search", "Questions", "Mean words", "Terms in best passage", "Evidence in top 4"],
