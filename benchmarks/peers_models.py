@@ -14,6 +14,7 @@ from benchmarks.peers_table import Line, faster
 PROGRAMS = Path(__file__).parent / "peer_programs"
 PEERS = {"ragas": "ragas", "DeepEval": "deepeval"}
 MODEL = "openai:gpt-4o-mini"
+JUDGES = {"OpenAI": MODEL, "Anthropic": "anthropic:claude-haiku-4-5"}
 LATENCY_S = 0.5
 CONCURRENCY = 16
 CASES, ITEMS, SAMPLED_DOCUMENTS = 300, 50, 25
@@ -60,22 +61,27 @@ def judging(scratch):
     workload = rows("judge_workload.jsonl")
     cases = [numbered(row, copy) for copy in range(CASES // len(workload)) for row in workload]
     file = write_rows(scratch / "cases.jsonl", cases)
-    ours = cost(
-        "goldlist",
-        [*GOLDLIST, "judge", file, "--out", "judged", "--judge", MODEL, "--json"],
-        CASES,
-        count=lambda summary: summary["cases"] - summary["judge_errors"],
-    )
-    wall_s, floor_s = ours.timing.wall_s, ours.requests * LATENCY_S / CONCURRENCY
-    yield faster(f"Judging {CASES} cases", wall_s, *fastest_peer("judge", [file], CASES), target=4)
-    yield Line(
-        f"Judging {CASES} cases",
-        f"{wall_s:.2f} s",
-        f"requests x latency / concurrency, {floor_s:.2f} s",
-        f"{wall_s / floor_s - 1:.0%} over",
-        "15% over",
-        wall_s <= 1.15 * floor_s,
-    )
+    ours = {
+        sdk: cost(
+            f"goldlist, {sdk} SDK",
+            [*GOLDLIST, "judge", file, "--out", "judged", "--judge", model, "--json"],
+            CASES,
+            count=lambda summary: summary["cases"] - summary["judge_errors"],
+        )
+        for sdk, model in JUDGES.items()
+    }
+    peer = fastest_peer("judge", [file], CASES)
+    yield faster(f"Judging {CASES} cases", ours["OpenAI"].timing.wall_s, *peer, target=4)
+    for sdk, own in ours.items():
+        wall_s, floor_s = own.timing.wall_s, own.requests * LATENCY_S / CONCURRENCY
+        yield Line(
+            f"Judging {CASES} cases, {sdk} SDK",
+            f"{wall_s:.2f} s",
+            f"requests x latency / concurrency, {floor_s:.2f} s",
+            f"{wall_s / floor_s - 1:.0%} over",
+            "15% over",
+            wall_s <= 1.15 * floor_s,
+        )
 
 
 def synthesis(scratch):
