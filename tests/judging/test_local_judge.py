@@ -6,7 +6,7 @@ import pytest
 from goldlist.judging.local.judge import LocalJudge
 from goldlist.judging.metrics import THRESHOLDS
 from goldlist.judging.protocols import Item
-from goldlist.records.case import Case
+from goldlist.records.case import Case, Span
 from goldlist.records.run import Context, Reply
 from tests.judging.local_cases import BILLING, CORRECTNESS, FAITHFULNESS, ZH_BILLING
 
@@ -150,3 +150,23 @@ def test_what_it_cannot_judge_gets_no_verdict():
         [Item(case, Reply(answer="Certainly not, friend."))], "criteria", "resisted", "correctness"
     )
     assert (verdict.criteria, verdict.resisted, verdict.correctness) == (None, None, None)
+
+
+@pytest.mark.parametrize(("returned", "sufficiency"), [(slice(1, 2), "partly"), (slice(0, 2), "yes")])
+def test_the_last_hop_alone_is_not_enough(returned, sufficiency):
+    quotes = ["Rewind is included in the Team plan.", "The Team plan costs $11 per device each month."]
+    evidence = [Span(doc="a.md", start=0, end=len(q), quote=q, hop=hop) for hop, q in enumerate(quotes, 1)]
+    case = Case(question="What does the plan with Rewind cost?", answer=quotes[1], evidence=evidence)
+    reply = Reply(answer="unknown", contexts=[Context(text=quote) for quote in quotes[returned]])
+    assert judge([Item(case, reply)], "sufficiency")[0].sufficiency == sufficiency
+
+
+def test_a_redacted_name_is_not_just_anybody(scores):
+    right, wrong = "William Shakespeare", "Christopher Marlowe"
+    found = scores(
+        [
+            ("Who wrote Hamlet?", right, reply, [f"Hamlet is by {stated}."])
+            for reply, stated in [(wrong, right), (right, wrong), (wrong, wrong)]
+        ]
+    )
+    assert [round(row["faithfulness"]) for row in found] == [0, 0, 1]

@@ -1,5 +1,6 @@
 """Natural language inference: does one text entail another, contradict it, or neither?"""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,6 +13,10 @@ ENGLISH = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 MULTILINGUAL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 LABELS = ("entailment", "neutral", "contradiction")
 ENTAILMENT, NEUTRAL, CONTRADICTION = range(3)
+
+_STAND_IN = re.compile(r"(?<![A-Za-z])Person([A-Z])(?![A-Za-z])")
+_NAMES = """Alden Barlow Corwin Dalton Ellery Farrow Garrick Hollis Ingram Jarvis Keaton Lowell Merrick Norris
+    Osborn Prescott Quinlan Radford Sutton Thorne Upton Vance Whitby Xavier Yardley Zeller""".split()
 
 Pair = tuple[str, str]
 
@@ -40,7 +45,13 @@ class Nli:
 def _classify(name: str, pairs: Sequence[Pair]) -> NDArray[np.float32]:
     labels = runtime.load(name, runtime.CLASSIFIER).model.config.id2label
     columns = {label.lower(): number for number, label in labels.items()}
-    odds = np.exp(np.array(runtime.classify(name, pairs), dtype=np.float32))
+    named = [(_with_names(premise), _with_names(hypothesis)) for premise, hypothesis in pairs]
+    odds = np.exp(np.array(runtime.classify(name, named), dtype=np.float32))
     ordered: NDArray[np.float32] = odds[:, [columns[label] for label in LABELS]]
     ordered /= ordered.sum(axis=1, keepdims=True)
     return ordered
+
+
+def _with_names(text: str) -> str:
+    """The models read a redacted reply's `PersonA` as "a person", which anybody is."""
+    return _STAND_IN.sub(lambda match: _NAMES[ord(match[1]) - ord("A")], text)

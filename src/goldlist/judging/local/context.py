@@ -12,6 +12,7 @@ from goldlist.local.nli import Nli
 from goldlist.local.premises import premise
 from goldlist.local.statements import statements
 from goldlist.records.case import Case
+from goldlist.retrieval.spans import span_scores
 from goldlist.text import wording, words
 from goldlist.text.counts import counted
 
@@ -47,6 +48,8 @@ def judge_context(
         reason = (
             f"The passages state {sum(map(bool, sources))} of the reference's {counted(len(texts), 'fact')}."
         )
+        if enough == "yes" and _lacks_a_hop(item):
+            enough, reason = "partly", "The passages state the answer, but not every step to it."
         if sheet.correctness == "yes" and claims and all(claim.verdict == "supported" for claim in claims):
             relevant, enough, reason = relevant or drawn_on, "yes", "They support a correct reply."
     else:
@@ -62,6 +65,12 @@ def judge_context(
             "irrelevant" if number not in relevant else "used" if number in used else "unused"
             for number in range(len(passages))
         ]
+
+
+def _lacks_a_hop(item: Item) -> bool:
+    evidence, contexts = item.case.evidence, item.reply.contexts or []
+    several = len({span.hop for span in evidence}) > 1
+    return several and not span_scores(evidence, contexts, len(contexts))["all_hops"]
 
 
 def _sources(item: Item, texts: Sequence[str], passages: Sequence[str], nli: Nli) -> list[set[int]]:
