@@ -96,8 +96,8 @@ def test_a_tile_s_area_is_its_share(sizes):
 
 def test_writing_a_report_loads_no_model_library(tmp_path):
     script = (
-        "import sys, pathlib; from goldlist.report import write_report;"
-        "write_report(pathlib.Path(sys.argv[1]), None);"
+        "import sys, pathlib; from goldlist.report import make_report;"
+        "make_report(pathlib.Path(sys.argv[1]), None);"
         "print(sorted({'torch', 'onnxruntime', 'sklearn', 'anthropic', 'openai'} & set(sys.modules)))"
     )
     command = [sys.executable, "-c", script, save(tmp_path, 1, results(2, 1))]

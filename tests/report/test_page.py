@@ -2,12 +2,13 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from goldlist.records.run import Claim, Context, Reply, Result
-from goldlist.report import write_report
+from goldlist.report import make_report
 from tests.report.runs import QUOTE, result, results, save
 
 MARKUP = '</script><script>document.title=1</script><img src=x onerror="document.title=1">\' {{ 7*7 }} <!--'
@@ -32,7 +33,7 @@ def visit(browser):
     page.on("pageerror", lambda error: errors.append(str(error)))
 
     def open_report(folder, workspace=None):
-        opened.append(write_report(folder, workspace).as_uri())
+        opened.append(Path(make_report(folder, workspace).path).as_uri())
         page.goto(opened[-1])
         return page
 

@@ -120,6 +120,7 @@ def test_grading_in_argilla(make_workspace, cli, argilla):  # noqa: F811
     ]
     argilla.respond_all("ana", [draft], "draft")
     argilla.respond_all("ana", forms)
+    cli("calibrate", "push", "--size", 12)
     metrics = cli("calibrate", "pull", "--json")["metrics"]
     assert list(metrics) == ["faithfulness"]
     assert (metrics["faithfulness"]["graded"], metrics["faithfulness"]["kappa"]) == (11, 1)

@@ -49,6 +49,10 @@ def test_a_clear_drop_fails_the_gate_and_lists_its_cases(make_run, cli, tmp_path
     assert "<a " not in page
     shown = cli("compare", status=1)
     assert "smallest drop" in shown
+    make_run("between", [0] * 15 + [1] * 85, question)
+    make_run("last", [0] * 15 + [1] * 85, question)
+    following = cli("compare", "--json", status=1)["next"].split()[1:]
+    assert cli(*following, "--json")["change"]["against"] == "old"
     assert "\x1b[2J" not in shown
 
 

@@ -7,11 +7,14 @@ from collections import Counter
 import pytest
 
 from goldlist.errors import InputError
+from goldlist.judging.attribution import Knowledge, attribute
 from goldlist.judging.metrics import METRICS
 from goldlist.records.case import Case
+from goldlist.records.run import Claim, Reply, Result
 from goldlist.review.state import approve, standings
 from goldlist.workflows.release import release
 from goldlist.workflows.run import run
+from goldlist.workflows.session import Session
 from goldlist.workspace.runs import read_run
 from tests.fakes import judge as fake
 from tests.judging.helpers import (
@@ -210,6 +213,8 @@ def test_a_run_stopped_by_the_cap_resumes_and_the_next_asks_afresh(workspace):
     asked = []
     stopped, results = run_draft(workspace, counting(asked), max_usd=0)
     assert stopped.status == "incomplete" and results[REFUNDS].scores["correctness"] is None
+    assert any(note.endswith("Raise --max-usd to go on from here.") for note in stopped.notes)
+    assert all(result.draft for result in results.values())
     resumed, _ = run_draft(workspace, counting(asked))
     assert (resumed.id, resumed.status, len(asked)) == (stopped.id, "done", 5)
     assert run_draft(workspace, counting(asked))[0].id != stopped.id and len(asked) == 10
@@ -300,6 +305,29 @@ def test_each_failure_has_its_cause(make_workspace):
         "knowledge_gap",
         "retrieval_miss",
     ]
+
+
+def test_no_cause_is_named_without_grounds(make_workspace):
+    unlabelled = Case(question="Does the Oslo shop open on Sundays?")
+    grounded = Case(question="Are lids included?", answer="No, they cost extra.")
+    results = [
+        Result(
+            id=case.id,
+            question=case.question,
+            case=case,
+            reply=Reply(answer="No."),
+            scores=scores,
+            claims=claims,
+        )
+        for case, scores, claims in [
+            (unlabelled, {"overall": 0, "context_sufficiency": 0}, []),
+            (grounded, {"correctness": 1, "context_recall": 0}, [Claim(text="No.", verdict="supported")]),
+            (grounded, {"correctness": 1, "context_recall": 0}, [Claim(text="No.", verdict="unsupported")]),
+        ]
+    ]
+    session = Session(workspace_with(make_workspace))
+    attribute(results, {}, Knowledge(session.corpus, session.retriever))
+    assert [result.attribution for result in results] == [None, None, "from_memory"]
 
 
 def test_stale_cases_stand_apart(workspace, tmp_path):

@@ -52,13 +52,17 @@ def _cause(
         return "generation_error" if wrong else None
     had = _evidence_had(result, case)
     if not wrong:
-        return "from_memory" if had == 0 and result.scores.get("correctness") else None
+        grounded = result.claims and all(claim.verdict == "supported" for claim in result.claims)
+        return "from_memory" if had == 0 and result.scores.get("correctness") and not grounded else None
     if gone:
         return "knowledge_gap"
     if had == 1:
         return "generation_error"
-    if knowledge and case.answer and not case.evidence and not _is_documented(case, knowledge):
-        return "knowledge_gap"
+    if knowledge and not case.evidence:
+        if not case.answer:  # There is nothing to look for in the documents.
+            return None
+        if not _is_documented(case, knowledge):
+            return "knowledge_gap"
     return None if had is None else "retrieval_miss"
 
 

@@ -14,6 +14,7 @@ from goldlist.records.base import digest
 from goldlist.records.case import Case
 from goldlist.records.run import Attempt, Reply
 from goldlist.tables import decode
+from goldlist.text.counts import counted
 
 
 class Checks:
@@ -38,7 +39,7 @@ class Checks:
 
             k = self._settings.k or max(len(reply.contexts), 1)
             attempt.scores |= span_scores(case.evidence, reply.contexts, k)
-            attempt.reasons["recall_at_k"] = f"The case's quotes were looked for in the top {k} passages."
+            attempt.reasons["recall_at_k"] = f"The quotes were looked for in the top {counted(k, 'passage')}."
         if self.has_rules and reply.answer:
             faults = list(self._faults(reply.answer))
             attempt.scores["format"] = faults.count(None) / len(faults)

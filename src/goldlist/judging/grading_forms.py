@@ -59,12 +59,8 @@ def push(server: Argilla, run_id: str, sample: Sequence[Graded]) -> Dataset:
         questions=[Question(name, title, options, required=True) for name, title in _ASKED.items()],
         guidelines="Go by the text shown, not by what you know. Length and style earn nothing.",
     )
-    present = {entry.key for entry in server.entries(dataset)}
-    new = [item for item in sample if item.key not in present]
-    server.add(
-        dataset,
-        [Item(i.key, i.case.id[:200], {name: escape(text) for name, text in _shown(i).items()}) for i in new],
-    )
+    # A record that is there already keeps its responses.
+    server.add(dataset, [_record(item) for item in sample])
     return dataset
 
 
@@ -88,6 +84,10 @@ def pull(server: Argilla, run_id: str, known: Mapping[str, Graded]) -> Iterator[
 
 def _dataset(server: Argilla, run_id: str) -> Dataset | None:
     return next((found for found in server.datasets(_KIND) if found.name == f"{_KIND}-{run_id}"), None)
+
+
+def _record(item: Graded) -> Item:
+    return Item(item.key, item.case.id[:200], {name: escape(text) for name, text in _shown(item).items()})
 
 
 def _shown(item: Graded) -> dict[str, str]:

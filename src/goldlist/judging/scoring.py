@@ -168,6 +168,6 @@ def _task(item: Item, verdicts: Verdicts) -> Iterator[Score]:
 
 
 def _share(checks: Sequence[tuple[str, bool]], label: str) -> tuple[float, str]:
-    lacking = [text for text, passed in checks if not passed]
+    lacking = [text.rstrip(".。") for text, passed in checks if not passed]
     reason = f"{label}: {'; '.join(lacking)}" if lacking else f"{len(checks)} of {len(checks)}."
     return 1 - len(lacking) / len(checks), reason

@@ -30,10 +30,6 @@ class Llm:
         self._sender, self._store, self._ledger = sender, store, ledger
         self._asking: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    @property
-    def stopped(self) -> str | None:
-        return self._ledger.stopped
-
     def ready(self) -> None:
         """Fail now, before other work is paid for, if the key or a needed price is missing."""
         self._sender.ready()

@@ -70,7 +70,8 @@ class Sender:
             except ReplyError as error:
                 self._failures_in_a_row += error.kind in ("unavailable", "refused")
                 if self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
-                    self._ledger.stop(f"Requests to {self._name} keep failing: {error.detail}")
+                    cause = f"Requests to {self._name} keep failing: {error.detail.rstrip('.')}."
+                    self._ledger.stop(f"{cause} Mend that, and run the command again.")
                 raise
         self._failures_in_a_row = 0
         return completion

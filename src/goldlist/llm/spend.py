@@ -75,9 +75,10 @@ class Ledger:
         while self.cap is not None and self.spent + sum(self._held) + worst > self.cap and not self.stopped:
             if not self._held:
                 self.capped = True
+                remedy = "Raise --max-usd" if worst > self.cap else "Run the command again"
                 raise self.stop(
                     f"The spend cap of ${self.cap:g} is reached: ${self.spent:.4f} is spent and the next "
-                    f"request could cost ${worst:.4f}. Run the command again to go on from here."
+                    f"request could cost ${worst:.4f}. {remedy} to go on from here."
                 )
             self._settled.clear()
             await self._settled.wait()

@@ -74,6 +74,8 @@ class Result(Record):
     """Each judge's score, for the metrics on which a panel disagreed."""
     stale: bool = False
     """The evidence has changed or gone, so the result is left out of the means."""
+    draft: bool = False
+    """The case came from the unreviewed pool."""
     case: Case | None = None
     """The case as it was asked."""
     unredacted_hash: str | None = None

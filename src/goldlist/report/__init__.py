@@ -11,15 +11,7 @@ from goldlist.workspace import Workspace
 from goldlist.workspace.files import write_text
 from goldlist.workspace.runs import read_run
 
-__all__ = ["Outcomes", "Report", "make_report", "write_report"]
-
-_NAME = "report.html"
-
-
-def write_report(folder: Path, workspace: Workspace | None) -> Path:
-    """Write report.html into a run's folder."""
-    make_report(folder, workspace)
-    return folder / _NAME
+__all__ = ["Outcomes", "Report", "make_report"]
 
 
 def make_report(
@@ -37,6 +29,6 @@ def make_report(
     """
     outcomes = outcomes or Outcomes(*read_run(folder))
     report = build_report(outcomes, folder, workspace, language, against)
-    report.path = str(out or folder / _NAME)
+    report.path = str(out or folder / "report.html")
     write_text(Path(report.path), html(report, outcomes))
     return report

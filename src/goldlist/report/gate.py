@@ -92,9 +92,8 @@ def _finding(name: str, change: Change) -> str:
         "improvement": f"rose by {size(moved)} points",
         "held": f"held ({points(moved)} points)",
     }[change.verdict]
-    return (
-        f"{name} {what}. The smallest drop that {counted(pairs, 'case')} can detect is {size(least)} points."
-    )
+    cases = counted(pairs, "case")
+    return f"{name} {what}. The smallest drop that {cases} can reliably detect is {size(least)} points."
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:

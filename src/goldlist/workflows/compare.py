@@ -1,5 +1,6 @@
 """`compare` and `promote`: the regression gate and its baseline."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
@@ -71,7 +72,7 @@ def compare(
         candidate=new.id,
         status=_STATUS[comparison.verdict],
         notes=[*_notes(old, new, comparison), *_gaps(old_results, new_results, new, comparison, gate)],
-        next=_next(new, comparison) if workspace else None,
+        next=_next(str(baseline), str(candidate), new, comparison) if workspace else None,
     )
     for out, render in outputs:
         write_text(out, render(comparison, old, new, summary.notes))
@@ -121,9 +122,10 @@ def _gaps(
             yield f"{name} was not gated: the baseline has no score on it for these cases."
 
 
-def _next(new: Run, comparison: Comparison) -> str | None:
+def _next(baseline: str, candidate: str, new: Run, comparison: Comparison) -> str | None:
+    name = new.id if candidate == "latest" else shlex.quote(candidate)
     if comparison.verdict == "pass":
-        return f"goldlist promote {new.id}" if new.tier == "full" else None
+        return f"goldlist promote {name}" if new.tier == "full" else None
     if comparison.verdict == "regression" or comparison.obstacles:
-        return f"goldlist report {new.id}"
+        return f"goldlist report {name} --against {shlex.quote(baseline)}"
     return "goldlist run" if new.tier == "quick" else "goldlist run --repeats 3"

@@ -8,7 +8,6 @@ from goldlist.config import Config
 from goldlist.config.models import LOCAL
 from goldlist.errors import InputError
 from goldlist.judging.asking import new_run_id, start_of
-from goldlist.judging.attribution import attribute
 from goldlist.judging.masking import Masker
 from goldlist.judging.rows import Rows
 from goldlist.judging.targets.recorded import read_answered
@@ -67,7 +66,6 @@ async def judge(
         load_report_meanwhile()
         # A batch and the local judge want every row at once.
         results = await rows.judge(overlap=not batch and LOCAL not in evaluator.bench.members)
-        attribute(results, evaluator.thresholds, None)
         record = Run(id=name, started=start_of(name), target=file.name, judge=evaluator.name, notes=notes)
         summary = conclude(session, evaluator, out, record, results, None, check)
     if summary.status != "incomplete" and summary.metrics:

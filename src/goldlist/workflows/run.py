@@ -8,7 +8,6 @@ from typing import get_args
 
 from goldlist.errors import InputError
 from goldlist.judging.asking import Journal, NoReplyError, ask_all, open_journal, start_of
-from goldlist.judging.attribution import Knowledge, attribute
 from goldlist.judging.evaluation import Evaluator
 from goldlist.judging.masking import Masker
 from goldlist.judging.protocols import Item
@@ -20,7 +19,13 @@ from goldlist.records.run import Attempt, Context, Origin, Reply, Result, Run
 from goldlist.releases import select_cases
 from goldlist.review.state import reopen_all
 from goldlist.text.counts import counted
-from goldlist.workflows.run_scoring import RunSummary, conclude, load_report_meanwhile, make_evaluator
+from goldlist.workflows.run_scoring import (
+    RunSummary,
+    conclude,
+    document_texts,
+    load_report_meanwhile,
+    make_evaluator,
+)
 from goldlist.workflows.run_target import System, TargetSpec, open_system, with_remedy
 from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
@@ -124,10 +129,9 @@ async def run(
 async def _ask_and_judge(
     session: Session, system: System, evaluator: Evaluator, cases: list[Case], repeats: int, journal: Journal
 ) -> list[Result]:
-    documents = list(session.corpus.documents.values()) if session.config.corpus.path else []
     # The reference system knows no name that is not in the documents or the case.
     names = not isinstance(system.target, ReferenceTarget)
-    masker = Masker(session.redactor, [document.text for document in documents], names=names)
+    masker = Masker(session.redactor, document_texts(session), names=names)
     masking = asyncio.Lock()
 
     async def receive(case: Case, reply: Reply, repeat: int) -> Attempt:
@@ -158,10 +162,7 @@ async def _ask_and_judge(
         ) from None
     # One sample may reuse the verdict on an identical reply; repeats are there to be independent.
     samples = [f"{journal.run_id}/{repeat}" for repeat in range(repeats)] if repeats > 1 else [""]
-    results = await evaluator.evaluate(cases, journal.attempts.values(), samples)
-    knowledge = Knowledge(session.corpus, session.retriever) if documents else None
-    attribute(results, evaluator.thresholds, knowledge)
-    return results
+    return await evaluator.evaluate(cases, journal.attempts.values(), samples)
 
 
 async def _estimate(system: System, evaluator: Evaluator, cases: list[Case], repeats: int) -> RunSummary:

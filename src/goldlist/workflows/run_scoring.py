@@ -11,6 +11,7 @@ from pydantic import Field
 from goldlist.config.judge import STANDARD, JudgeSettings
 from goldlist.config.models import LOCAL
 from goldlist.errors import InputError
+from goldlist.judging.attribution import Knowledge, attribute
 from goldlist.judging.bench import Bench
 from goldlist.judging.checks import Checks
 from goldlist.judging.evaluation import Evaluator
@@ -108,6 +109,11 @@ def _make_judge(session: Session, name: str, rubrics: list[Rubric], ready: bool)
     return LocalJudge()
 
 
+def document_texts(session: Session) -> list[str]:
+    documents = session.corpus.documents.values() if session.config.corpus.path else []
+    return [document.text for document in documents]
+
+
 def load_report_meanwhile() -> None:
     """Load what `conclude` needs while replies are awaited, but not before the first requests are out."""
 
@@ -129,9 +135,15 @@ def conclude(
     workspace: Workspace | None,
     check: bool = False,
 ) -> RunSummary:
-    """Write the run, with how it was scored, and its report, and sum it up."""
+    """Trace the failures, write the run with how it was scored, write its report, and sum it up."""
     from goldlist.report import Outcomes, make_report
 
+    searchable = workspace and document_texts(session)
+    attribute(
+        results, evaluator.thresholds, Knowledge(session.corpus, session.retriever) if searchable else None
+    )
+    for result in results:
+        result.draft = run.draft
     run.usage, run.thresholds = session.gateway.usage, evaluator.thresholds
     run.prompt_hashes = session.prompts.hashes | evaluator.rubric_hashes | run.prompt_hashes
     run.metric_settings = evaluator.metric_settings
@@ -169,7 +181,7 @@ def conclude(
 def _notes(outcomes: "Outcomes", stopped: str | None) -> list[str]:
     notes, results, total = [], outcomes.results, counted(len(outcomes.results), "case")
     if stopped:
-        notes.append(f"Stopped early: {stopped} The same command goes on from here.")
+        notes.append(f"Stopped early: {stopped}")
     if rows := outcomes.unanswered:
         cause = outcomes.commonest_error(rows)
         notes.append(

@@ -25,10 +25,6 @@ _ABOUT_CONTEXT = {"facts", "passages", "sufficiency"}
 class LocalJudge:
     name = LOCAL
 
-    def __init__(self, nli: Nli | None = None) -> None:
-        """An `nli` that is given keeps its results between batches."""
-        self._nli = nli
-
     def estimate(self, items: Sequence[Item], wanted: Set[str]) -> Usage:
         return Usage()
 
@@ -37,7 +33,7 @@ class LocalJudge:
         with progress.task("Judging", len(items)) as advance:
             for start in range(0, len(items), BATCH):
                 batch = items[start : start + BATCH]
-                found += await asyncio.to_thread(_judge, batch, wanted, self._nli or Nli())
+                found += await asyncio.to_thread(_judge, batch, wanted, Nli())
                 advance(len(batch))
         return found
 

@@ -12,7 +12,6 @@ from goldlist.elastic.kibana import Execution, Kibana
 from goldlist.elastic.server import Json, Server
 from goldlist.elastic.workflow import Constants, read_constants
 from goldlist.errors import IncompleteError, InputError
-from goldlist.judging.attribution import Knowledge, attribute
 from goldlist.judging.bench import Bench
 from goldlist.judging.checks import Checks
 from goldlist.judging.evaluation import Evaluator
@@ -27,7 +26,7 @@ from goldlist.tables.columns import at
 from goldlist.text.counts import counted
 from goldlist.workflows.elastic.pending import forget
 from goldlist.workflows.elastic.push import kind_of, push_run, require_whole
-from goldlist.workflows.run_scoring import RunSummary, conclude
+from goldlist.workflows.run_scoring import RunSummary, conclude, document_texts
 from goldlist.workflows.session import Session
 from goldlist.workspace import Workspace
 
@@ -146,15 +145,12 @@ async def _store(
         settings = session.config.judge.model_copy(update={"rubrics": [RUBRIC], "metrics": []})
         checks = Checks(settings, workspace.root)
         evaluator = Evaluator(settings, Bench([[recorded]], settings.disagreement), {RUBRIC: rubric}, checks)
-        documents = list(session.corpus.documents.values()) if session.config.corpus.path else []
-        masker = Masker(session.redactor, [document.text for document in documents])
+        masker = Masker(session.redactor, document_texts(session))
         attempts = []
         for case in (case for case in cases if case.id in recorded.rows):
             attempt = checks.attempt(case, recorded.reply(case))
             attempts.append(attempt.model_copy(update={"reply": masker.reply(case, attempt.reply)}))
         results = await evaluator.evaluate(cases, attempts)
-        knowledge = Knowledge(session.corpus, session.retriever) if documents else None
-        attribute(results, evaluator.thresholds, knowledge)
         started = (execution.started or datetime.now(UTC)).astimezone(UTC)
         run = Run(
             id=f"{started:%Y%m%d-%H%M%S}-{digest(execution.id, 5)}",
