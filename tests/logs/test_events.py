@@ -220,6 +220,7 @@ def test_with_one_message_a_row_the_assistant_asks_no_questions(events):
         ("👎", 0),
         ("Up.", 1),
         (-1, 0),
+        ("−1", 0),
         (1, 1),
         (False, 0),
         (4, 0.75),

@@ -127,3 +127,10 @@ def test_a_workspace_s_settings_apply_and_options_override_them(make_workspace, 
     assert (quick["kept"], "--thorough" in quick["notes"][0]) == (2, True)
     assert dedup(rows, "--thorough")["kept"] == 1
     assert dedup([RESET, REWORDED], "--exact")["kept"] == 2
+
+
+def test_the_kept_rows_of_a_csv_file_keep_their_values(cli, tmp_path):
+    lines = ["id,question,date,n", "1,Why?,2026-03-01,-5", "007,How?,3/4,1.50"]
+    (tmp_path / "in.csv").write_text("\n".join(lines))
+    cli("dedup", tmp_path / "in.csv", "--exact", "--out", tmp_path / "kept.csv")
+    assert (tmp_path / "kept.csv").read_text("utf-8-sig").splitlines() == lines

@@ -5,7 +5,7 @@ from typing import Any
 
 from goldlist.tables import Columns
 from goldlist.tables.columns import as_text, parsed
-from goldlist.tables.conversations import exchange, request, turns, with_history  # noqa: F401
+from goldlist.tables.conversations import turns
 from goldlist.tables.names import NAMES
 
 _PARTS = Columns(
@@ -39,7 +39,7 @@ def score(value: Any) -> Any:
 def number(value: Any) -> float | None:
     if isinstance(value := score(value), bool):
         return float(value)
-    text = (as_text(value) or "").replace(",", ".")
+    text = (as_text(value) or "").replace(",", ".").replace("−", "-")
     return float(text) if re.fullmatch(r"[+-]?\d+(\.\d+)?([eE][+-]?\d+)?", text) else None
 
 

@@ -154,9 +154,11 @@ def _search(
 def _write(sheet: Sheet, gone: Mapping[int, RowPair], out: Path | None, removed: Path | None) -> None:
     if out:
         header = list(sheet.rows[0].values) if sheet.rows else []
-        write_rows(out, (row.values for n, row in enumerate(sheet.rows) if n not in gone), columns=header)
+        kept = (row.values for n, row in enumerate(sheet.rows) if n not in gone)
+        write_rows(out, kept, columns=header, verbatim=True)
     if removed:
-        write_rows(removed, (_removed_row(sheet, row, pair) for row, pair in gone.items()), columns=_POINTERS)
+        rows = (_removed_row(sheet, row, pair) for row, pair in gone.items())
+        write_rows(removed, rows, columns=_POINTERS, verbatim=True)
 
 
 def _removed_row(sheet: Sheet, row: int, pair: RowPair) -> dict[str, Any]:

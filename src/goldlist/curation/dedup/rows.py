@@ -10,7 +10,7 @@ from goldlist.curation.dedup.agreement import Details, history_key
 from goldlist.errors import InputError
 from goldlist.logs import payloads
 from goldlist.records.base import digest
-from goldlist.tables import BadRow, Columns, Row, read_rows
+from goldlist.tables import BadRow, Columns, Row, conversations, read_rows
 from goldlist.tables.columns import as_flag, as_list, as_text, at
 from goldlist.tables.names import NAMES
 from goldlist.text import fold
@@ -91,11 +91,13 @@ def _asked(row: Row, columns: Columns, has_history: bool) -> tuple[str, str]:
     text = as_text(value) or ""
     if not has_history and text[:1] not in ("[", "{"):
         return text, ""
-    history = payloads.turns(columns.get(row, "history"))
-    asked = payloads.request(value) if text else []
+    history = conversations.turns(columns.get(row, "history"))
+    asked = conversations.request(value) if text else []
     if text and not asked:
         return text, history_key(turn.content for turn in history)
-    before, question, _ = payloads.exchange(payloads.with_history(asked, history) if asked else history)
+    before, question, _ = conversations.exchange(
+        conversations.with_history(asked, history) if asked else history
+    )
     return question or "", history_key(turn.content for turn in before)
 
 
