@@ -102,3 +102,14 @@ def test_questions_that_the_pool_holds_already_are_no_shortfall(make_workspace, 
     write_rows(tmp_path / "log.jsonl", [{"question": text} for text in QUESTIONS[:3]])
     summary = cli("sample", tmp_path / "log.jsonl", "--size", 3, "--no-label", "--json")
     assert (summary["added"], summary["shortfall"], summary["notes"]) == (1, 0, [])
+
+
+@pytest.mark.parametrize("rows", [[], [{"question": "hello"}]])
+def test_the_documents_fill_in_for_a_log_with_no_question(make_workspace, cli, tmp_path, llm_server, rows):
+    docs = {"plans.md": "# Plans\n\nThe Team plan costs $11 per device each month."}
+    make_workspace(docs, logs={"files": ["../log.jsonl"]}, models={"writer": "openai:gpt-4o-mini"})
+    write_rows(tmp_path / "log.jsonl", rows)
+    assert "log.jsonl holds no usable question" in cli("sample", "--size", 1, status=2)
+    summary = cli("build", "--size", 1, "--dry-run", "--json")
+    assert summary["sources"] == {"synthetic": 1}
+    assert any("log.jsonl holds no usable question" in note for note in summary["notes"])

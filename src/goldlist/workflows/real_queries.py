@@ -28,7 +28,7 @@ def real_queries(session: Session, pool: Sequence[Case]) -> list[str]:
     if not session.config.logs.files:
         return _logged(pool)
     if session not in _read_in:
-        remember_queries(session, _read_log(session))
+        _read_log(session)
     return _read_in[session]
 
 
@@ -44,13 +44,16 @@ def remember_queries(session: Session, traffic: "Traffic") -> None:
     ]
 
 
-def _read_log(session: Session) -> "Traffic":
+def _read_log(session: Session) -> None:
     from goldlist.logs.events import log_files
-    from goldlist.logs.traffic import read_traffic
+    from goldlist.logs.traffic import EmptyLog, read_traffic
 
     logs = session.config.logs
     files = log_files(logs.files, session.workspace.root, session.workspace)
-    return read_traffic(files, logs, session.redactor, limit=_READ)
+    try:
+        remember_queries(session, read_traffic(files, logs, session.redactor, limit=_READ))
+    except EmptyLog:
+        _read_in[session] = []
 
 
 def style_examples(session: Session, pool: Sequence[Case]) -> list[str]:
