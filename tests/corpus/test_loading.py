@@ -252,3 +252,11 @@ def test_public_markdown_is_read_as_it_is(tmp_path, shared_data, folder, code, c
     assert (len(corpus.documents), corpus.skipped, corpus.languages) == (count, [], {code})
     for doc, document in corpus.documents.items():
         assert document.text == (shared_data / folder / doc).read_text(encoding="utf-8"), doc
+
+
+def test_a_wrapped_html_paragraph_is_one_line_as_it_is_shown(make_workspace):
+    page = (
+        '<p>See the <a href="a" title="Tip">Debian\n  Guide</a> and set\nLC_ALL.<br>Done.</p><pre>a\nb</pre>'
+    )
+    [document] = load_corpus(make_workspace({"a.html": page})).documents.values()
+    assert document.text == "See the [Debian Guide](a) and set LC_ALL.\nDone.\n\n```\na\nb\n```"

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import unicodedata
 
 import pytest
 
@@ -63,3 +64,7 @@ def test_common_cases_load_no_model():
         f"import sys, goldlist.text as t; [*map(t.language, {texts!a})]; print('py3langid' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
+
+
+def test_accents_that_are_stored_apart_change_nothing():
+    assert language(unicodedata.normalize("NFD", "Jak můžu změnit své heslo?")) == "cs"

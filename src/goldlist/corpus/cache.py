@@ -12,7 +12,7 @@ from goldlist.workspace.caches import cache_database
 
 Parsed = list[Document | Skipped]
 
-_FORMAT = 4
+_FORMAT = 5
 """Raise it when a reader's output changes."""
 
 _TABLE = "parsed (name PRIMARY KEY, stamp, content, stored)"

@@ -13,6 +13,8 @@ _INLINE_IMAGE = re.compile(r"!\[([^\]]*)\]\(data:[^)]*\)")
 _SLIDE = re.compile(r"<!-- Slide number: \d+ -->")
 # Filings and mail are laid out with tables, most of whose cells are empty.
 _EMPTY_ROW = re.compile(r"^\|[ |]*\n", re.MULTILINE)
+# A paragraph becomes one line, wherever its source was wrapped.
+_MARKDOWN: dict[str, Any] = {"wrap": True, "wrap_width": None, "escape_underscores": False}
 
 
 def read_html(path: Path) -> list[str]:
@@ -23,7 +25,9 @@ def read_html(path: Path) -> list[str]:
         page = BeautifulSoup(path.read_bytes(), "html.parser")
         for element in page.select(_PAGE_FURNITURE):
             element.decompose()
-        text = _tidy(HtmlConverter().convert_string(str(page)).markdown)
+        for link in page.select("a[title]"):
+            del link["title"]
+        text = _tidy(HtmlConverter().convert_string(str(page), **_MARKDOWN).markdown)
     title = " ".join(page.title.get_text().split()) if page.title else ""
     return [f"# {title}\n\n{text}" if title and text and not re.search("^# ", text, re.MULTILINE) else text]
 
@@ -50,7 +54,9 @@ def _convert(converter: Any, path: Path) -> str:
     from markitdown import StreamInfo
 
     with path.open("rb") as stream, warnings.catch_warnings(action="ignore"):
-        return _tidy(converter().convert(stream, StreamInfo(extension=path.suffix.lower())).markdown)
+        return _tidy(
+            converter().convert(stream, StreamInfo(extension=path.suffix.lower()), **_MARKDOWN).markdown
+        )
 
 
 def _tidy(markdown: str) -> str:

@@ -66,6 +66,7 @@ def east_asian(text: str) -> str | None:
 def _read(text: str) -> tuple[str, list[str], int]:
     """A sample of the prose, its spaced words, and how many of them are surely English."""
     sample = _FULL_WIDTH.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text[: 4 * _SAMPLE])
+    sample = unicodedata.normalize("NFC", sample)
     prose = (_NOT_PROSE.sub(" ", sample).strip() or sample)[:_SAMPLE].lower()
     spaced = _SPACED_WORD.findall(prose)
     return prose, spaced, sum(map(_ENGLISH.__contains__, spaced))
