@@ -33,6 +33,15 @@ def test_markup_goes_and_structure_stays():
     ]
 
 
+def test_code_reads_as_it_would_be_typed():
+    page = (
+        'Set LC\\_ALL and ``a_b``, then run :ref:`pip`:\n\n```\n{\n  "a": [\n    1\n  ],\n  "b": 2\n}\n```\n'
+    )
+    assert joined(statements(page)) == (
+        'Set LC_ALL and `a_b`, then run `pip`:\n{\n  "a": [\n    1\n  ],\n  "b": 2\n}'
+    )
+
+
 def test_offsets_point_into_the_source():
     wrapped = statements(PAGE)[1]
     assert PAGE[wrapped.start : wrapped.end] == "The **Team** plan is\nhard-wrapped here."

@@ -17,13 +17,15 @@ _FENCE = re.compile(r"\s*(?:```|~~~)")
 _LAYOUT = re.compile(r"[\s|:=*_>-]*$|\s*(?:///|:::|!!!|\{[*!%])")
 _QUOTATION = re.compile(r"\s*(?:>\s+)*")
 _CODE_OR_MARKUP = re.compile(
-    r"(?P<code>`[^`]+`)|!\[[^\]]*\]\([^)]*\)|\[(?P<link>[^\]]+)\](?:\((?:[^()]|\([^()]*\))*\)|\[\])"
+    r"(?::[a-z:]+:|\{[a-z]+\})?(?P<ticks>``?)(?P<code>[^`]+)(?P=ticks)|\\(?P<escaped>[_*])"
+    r"|!\[[^\]]*\]\([^)]*\)|\[(?P<link>[^\]]+)\](?:\((?:[^()]|\([^()]*\))*\)|\[\])"
     r"|</?[a-z]+\d?(?:\s+[\w-]+=[^<>]*)?/?>|\{[ :]*(?:[#.][\w-]|target=)[^{}]*\}"
     r"|\*\*|(?<![\w*])\*(?=[^\s*])|(?<=[^\s*])\*(?![\w*])|[\U0001f300-\U0001faff✨⚡☕\ufe0f\u200d]"
 )
 _COLUMN = r"(?:[^:;.()]|\([^:;()]*\)){1,40}"
 _RECORD = re.compile(rf"{_COLUMN}: [^;]+; {_COLUMN}: ")
 """A row of a spreadsheet, as the corpus spells it: `Plan: Solo; Price: 6`."""
+_BRACKETS = re.compile(r"\s*[][(){}][][(){},;\s]*")
 _CONTINUES = re.compile(r"[a-z`(]")
 _WRAPPED_WIDTH = 60
 
@@ -69,7 +71,9 @@ def prose(markdown: str) -> str:
     """One line of text without links' targets, emphasis, tags or emoji."""
 
     def shown(match: re.Match[str]) -> str:
-        return match["code"] or (prose(match["link"]) if match["link"] else "")
+        if match["code"]:
+            return f"`{match['code']}`"
+        return prose(match["link"]) if match["link"] else match["escaped"] or ""
 
     line = " ".join(html.unescape(_CODE_OR_MARKUP.sub(shown, markdown)).split())
     return re.sub(r" ([.,])(?=\s|$)", r"\1", line)
@@ -119,7 +123,10 @@ def _blocks(text: str) -> Iterator[tuple[Kind, int, int]]:
         blank = bool(_FENCE.match(line) or _LAYOUT.match(line))
         end = match.start() + len(line)
         wrapped = _CONTINUES.match(line, skip) or len(previous) >= _WRAPPED_WIDTH
-        if block and block[0] in ("sentence", "item") and kind == "sentence" and wrapped and not blank:
+        runs_on = block and block[0] in ("sentence", "item") and kind == "sentence" and wrapped
+        # A bracket on a line of its own belongs with the code beside it.
+        closes = kind == "code" and any(map(_BRACKETS.fullmatch, (previous, line)))
+        if block and (runs_on or (closes and block[0] == "code")) and not blank:
             block = (block[0], block[1], end)
         else:
             if block:

@@ -112,16 +112,6 @@ def _without_answers(config: Config, cases: list[Case]) -> list[str]:
     return [note]
 
 
-def writer_limit(config: Config, languages: set[str]) -> str | None:
-    """Why documents in these languages will give no question, if that is certain."""
-    from goldlist.synthesis.local.writer import LANGUAGES
-
-    if config.models.writer != LOCAL or languages.intersection(LANGUAGES):
-        return None
-    found = ", ".join(sorted(languages))
-    return f"The local writer needs documents in {' or '.join(LANGUAGES)}, and these are in {found}."
-
-
 class _Builder:
     """Each source's cases are stored before the next starts, so a rerun asks the model the same things.
 

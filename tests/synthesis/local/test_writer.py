@@ -101,6 +101,16 @@ def test_a_prohibition_is_answered_with_no():
         "要了解 Cairn 的备份，请阅读用户指南。",
         "如果你需要 Gzip 支持，可以使用 `GzipMiddleware`。",
         "## 团队版\n\n这个团队版每月收费80元。",
+        "要备份数据库，例如 `orders` 表，请运行 `cairn dump`。",
+        "如需系统安装信息，请见 Cairn 网站。",
+        "要获得有关指引，请运行 `cairn help`。",
+        "## Build process\n\n- Create an environment.\n- Generate a wheel.",
+        "## Why are old backups kept? How do I purge backups?\n\nOld backups protect files from slow damage.",
+        "## What is a backup manifest?\n\nFor the contents of a backup manifest, see Section 12.1.",
+        "## 快照存在哪里？\n\n快照保存在上海的数据中心。恢复时 Cairn\n会读取快照。",
+        "## How do I install Cairn from disc?\n\nBoot from the disc. Read the [Cairn\n\nManual](m.html).",
+        "To find backups, run either:\n\n* `cairn find`\n\n  It is slow.\n\n* `cairn grep`",
+        "| Value | Meaning |\n|---|---|\n| x | The password is kept elsewhere |",
         "## 什么是容器镜像\n\n容器都从容器镜像开始运行起来。",
     ],
 )
@@ -142,6 +152,11 @@ def test_a_reference_page_lends_its_name():
             "Yes; ask us. It takes a week",
         ),
         (
+            "## 2.1. In Europe\n\nPlan: Solo; Seats: 3",
+            "How many seats does the Solo plan have (In Europe)?",
+            "3",
+        ),
+        (
             "Owners need Multi-Factor Authentication (MFA).",
             "What does MFA stand for?",
             "Multi-Factor Authentication",
@@ -158,6 +173,29 @@ def test_cells_options_and_abbreviations_have_short_answers(text, question, answ
     (draft,) = write("factual", passage(text))
     assert (draft.question, draft.answer) == (question, answer)
     assert answer in draft.quotes[0].text
+
+
+def test_an_answer_takes_the_command_that_it_leads_into():
+    text = "## How do I list old backups?\n\nTo list old backups, run the command\n\n```\ncairn ls --old\n```"
+    (draft,) = write("operational", passage(text))
+    assert draft.answer == "To list old backups, run the command\ncairn ls --old"
+
+
+def test_a_long_table_is_not_asked_about_row_after_row():
+    rows = "".join(
+        f"| {name} | ${len(name)} |\n" for name in ("Solo", "Team", "Business", "School", "Charity")
+    )
+    drafts = write("factual", *[passage(f"| Plan | Price |\n|---|---|\n{rows}")] * 5)
+    assert [type(draft) for draft in drafts] == [Draft] * 3 + [Fault] * 2
+
+
+def test_the_models_question_keeps_what_narrows_its_sentence_and_speaks_as_the_user():
+    shortest = passage("The shortest backup interval is 15 minutes.")
+    kept = passage("Cairn keeps your backups for 60 days.")
+    asked = [
+        draft.question for draft in write("factual", shortest, shortest, kept) if isinstance(draft, Draft)
+    ]
+    assert asked == ["What is the shortest backup interval?", "How long does Cairn keep my backups?"]
 
 
 def test_it_says_what_it_cannot_write():

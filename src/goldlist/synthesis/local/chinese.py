@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from goldlist.local.content import content
 from goldlist.local.statements import Statement, introduced, joined
+from goldlist.synthesis.local.filters import is_paired
 from goldlist.synthesis.local.headings import sections
 from goldlist.synthesis.local.proposals import Page, Proposal
 from goldlist.text import terms
@@ -23,10 +24,10 @@ _CONTINUES = re.compile(
     "|假设|想象|例如|比如|当然|实际上|由于|虽然|尽管|除|只[是需]|首先|注意|到?目前|自从"
 )
 _UNCLEAR = re.compile(
-    "[它他她其等]|一些|某|更多|任何|所有|类似|相同|同一|东西|事情|一切|另|额外|[也还就再都]|[而或并但]"
+    "[它他她其等]|一些|某|更多|任何|所有|类似|相同|同一|东西|事情|一切|另|额外|有关(?!.*的)|[也还就再都]|[而或并但]"
 )
 _ELSEWHERE = re.compile(
-    "(?:查[看阅]|阅读|参[阅见考]|看看|详见).*(?:文档|指南|一节|章|概览|：)|请(?:查[看阅]|阅读|参[阅见考])"
+    "(?:查[看阅]|阅读|参[阅见考]|看看|详见).*(?:文档|指南|一节|章|概览|：)|请(?:见|查[看阅]|阅读|参[阅见考])"
 )
 _NO_GOAL = re.compile(
     "^(?:[^一-鿿]|[么求点是有做一两几多更]|在意)|了解|理解|学习|熟悉|记[得住]|知道|注意|对比|比较"
@@ -45,7 +46,7 @@ _HOW_TO = [
     re.compile(pattern)
     for pattern in (
         rf"(?:[若想]?要|如需|如果{_YOU}(?:想要?|需要|希望|要)) ?{_GOAL}，"
-        r"(?!.{{0,3}}[例比]?如|[但或])(?P<means>.+)",
+        r"(?![例比]如|如[^下果]|[但或])(?P<means>.+)",
         rf"{_YOU}[还也]?可以(?:使用|通过|用)(?P<means>[^，。]+?)来{_GOAL}[，。：].*",
     )
 ]
@@ -165,7 +166,7 @@ def _stands_alone(sentence: str) -> bool:
 
 def _is_clear(question: str) -> bool:
     plain = _CODE.sub("X", question)
-    paired = all(plain.count(left) == plain.count(right) for left, right in ("“”", "「」", "《》", "（）"))
+    paired = is_paired(plain) and plain.count("“") == plain.count("”")
     return paired and not (_POINTS.search(plain) or _UNCLEAR.search(plain) or re.search("[`*：:]| - ", plain))
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from goldlist.local.content import content
+from goldlist.local.statements import Statement
 
 _CODE = re.compile(r"`[^`]*`")
 _NAME = re.compile(r"`[^`]+`|(?<=[\w,] )\"?(?!I\b)[A-Z]\w+")
@@ -42,6 +43,18 @@ def is_self_contained(sentence: str) -> bool:
     """It neither continues the sentence before it nor points at the page."""
     plain = _CODE.sub("X", sentence)
     return not (_CONTINUES.match(plain) or _POINTS.search(plain)) and plain[0].isupper()
+
+
+def is_whole(evidence: Sequence[Statement]) -> bool:
+    """It is not cut off inside a link or brackets, nor after the first item of the list that it announces."""
+    plain = _CODE.sub("X", " ".join(statement.text for statement in evidence if statement.kind != "code"))
+    items = {statement.block for statement in evidence if statement.kind == "item"}
+    lone_item = len(items) == 1 and evidence[0].kind == "sentence"
+    return is_paired(plain) and not (lone_item or "](" in plain)
+
+
+def is_paired(text: str) -> bool:
+    return all(text.count(left) == text.count(right) for left, right in ("[]", "()", "（）", "「」", "《》"))
 
 
 def is_askable(question: str, headings: Sequence[str], source: str = "") -> bool:

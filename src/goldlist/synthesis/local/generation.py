@@ -8,7 +8,8 @@ from goldlist.local import generator, reader
 from goldlist.local.content import content, share
 from goldlist.local.nli import ENTAILMENT, Nli
 from goldlist.local.statements import Statement
-from goldlist.synthesis.local.filters import is_askable, is_self_contained
+from goldlist.synthesis.local.filters import is_askable, is_self_contained, is_whole
+from goldlist.synthesis.local.grammar import first_person
 from goldlist.synthesis.local.proposals import Page
 
 _COUNT = r"(?:\d+(?:[,.]\d+)*|two|three|four|five|six|seven|eight|nine|ten|twelve)"
@@ -43,6 +44,8 @@ _ILL_FORMED = re.compile(
     r"\bdid\b.*(?<!the)(?<! an) [a-z]+ed\b|\b(?:become|against|for|been)(?<!valid for)\?"
     r"|\bthe (?:new|old) \w|^When did .* an? \w+\?"
 )
+_NARROWS = re.compile(r"\b[Tt]he (\w{3,}est|maximum|minimum) ")
+"""Without it, a question asks for something else: `the interval` for `the shortest interval`."""
 _DURATION = re.compile(r"\b(?:within|takes?|after)\b")
 _PAST = re.compile(r"\b(?:was|were|did)\b")
 """An event of the past cannot be told from others like it without a name."""
@@ -63,7 +66,7 @@ def targets(page: Page) -> Iterator[Target]:
     for statement in page.statements:
         text = statement.text
         usable = statement.kind == "sentence" and text.endswith(".") and len(text.split()) in _SENTENCE_WORDS
-        if usable and is_self_contained(text) and not _BORROWS_SUBJECT.search(text):
+        if usable and is_whole([statement]) and is_self_contained(text) and not _BORROWS_SUBJECT.search(text):
             outside_brackets = re.sub(r"\([^()]*\)", "", text)
             for pattern, opening in _TARGETS:
                 if match := pattern.search(outside_brackets):
@@ -89,7 +92,7 @@ def ask_about(wanted: Sequence[Target]) -> list[str | None]:
         [(sentences[row], f"{written[row]} {wanted[row].answer}.") for row in rows]
     )
     kept = {row for row, probabilities in zip(rows, entailed, strict=True) if probabilities[ENTAILMENT] > 0.5}
-    return [question if row in kept else None for row, question in enumerate(written)]
+    return [first_person(question) if row in kept else None for row, question in enumerate(written)]
 
 
 def _keeps_to_sentence(question: str, target: Target) -> bool:
@@ -102,6 +105,9 @@ def _keeps_to_sentence(question: str, target: Target) -> bool:
         and len(asked.distinct) == len(asked.words)
         and not content(target.answer).distinct <= asked.distinct
         and (len(borrowed) >= 3 or share(source.distinct - content(target.answer).distinct, borrowed) >= 0.5)
+        and all(
+            word in question for word in _NARROWS.findall(target.sentence.text.partition(target.answer)[0])
+        )
         and (source.negated or not asked.negated)
         and not _ILL_FORMED.search(question)
         and ("does it take" not in question or bool(_DURATION.search(target.sentence.text)))

@@ -2,17 +2,24 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from goldlist.local.content import content, stem
 from goldlist.local.statements import Statement, introduced, joined
 from goldlist.synthesis.local.filters import is_self_contained, names_a_topic
 from goldlist.synthesis.local.grammar import VERB, VERBS, first_person
-from goldlist.synthesis.local.proposals import Page, Proposal
+from goldlist.synthesis.local.proposals import Page, Proposal, unnumbered
 
 _BY_STEM = {stem(verb): verb for verb in VERBS}
 _LONGEST_ANSWER = 900
-_NUMBERING = re.compile(r"^(?:(?:Q\d*[:.]|\d+(?:\.\d+)*\.?) |(?:问|Q\d*)：|[\d一二三四五六七八九十]+、)")
+_ENDS = re.compile(r"[.!。！][)）”\"']*$")
+_SEVERAL = re.compile(r"[?？。…].*\w")
+_SENDS_ELSEWHERE = re.compile(r"\bsee (?:Section|Chapter)\b")
+_NO_OBJECT = re.compile(
+    r"|\w+ing|process|procedure|steps|overview|options|details|order|system", re.IGNORECASE
+)
+"""After these, as in `Type casting` and `Build process`, a heading's first word is no verb."""
 _IMPLIED = re.compile(r"(How long|How often|How|Where|When|Why) ((?:\w+ ){1,4})(is|are) (\w+(?:ed|pt|nt))")
 
 
@@ -32,11 +39,22 @@ def sections(page: Page) -> Iterator[Section]:
         if not is_title or found[place + 1].kind == "heading":
             continue
         opening = [other for other in found if other.block == found[place + 1].block]
+        after = found[place + 1 + len(opening) :]
         steps = introduced(found, place)[1:] or introduced(found, place + len(opening))[1:]
+        if opening[0].kind == "sentence" and after and not (steps or _ENDS.search(opening[-1].text)):
+            if after[0].kind == "code":  # It leads into a command, with no colon.
+                steps = list(takewhile(lambda other: other.kind == "code", after))
+            elif after[0].start - opening[-1].end <= 1:  # The sentence goes on in the next line.
+                continue
         answer = tuple([*opening, *steps] if opening[0].kind == "sentence" else steps)
         whole = answer and not answer[-1].text.endswith((":", "?", "：", "？"))
-        if whole and answer[-1].end - answer[0].start <= _LONGEST_ANSWER:
-            yield Section(_NUMBERING.sub("", statement.text).strip(), answer, steps)
+        # Of two questions, the first paragraph answers at most one.
+        if (
+            whole
+            and answer[-1].end - answer[0].start <= _LONGEST_ANSWER
+            and not _SEVERAL.search(statement.text)
+        ):
+            yield Section(unnumbered(statement.text), answer, steps)
 
 
 def from_headings(page: Page) -> Iterator[Proposal]:
@@ -52,6 +70,8 @@ def _asked(section: Section) -> Proposal | None:
     if not re.match(r"(?:What|Which|Who|When|Where|Why|How|Can|Do|Does|Is|Are|Will|Should) .*\?$", question):
         return None
     if not is_self_contained(answer[0].text) or len(content(joined(answer)).words) < 4:
+        return None
+    if _SENDS_ELSEWHERE.search(answer[0].text):
         return None
     return Proposal("operational" if re.match("How (?:do|can) ", question) else "factual", question, answer)
 
@@ -72,7 +92,7 @@ def _goal(title: str) -> str | None:
     """`Resetting Your Password` becomes `reset your password`."""
     first, _, rest = re.sub(r"(?i)^(?:how to|to) | \([a-z]+\)$|:$", "", title).partition(" ")
     verb = _BY_STEM.get(stem(first.lower())) if first.endswith("ing") else first.lower()
-    if verb not in VERBS or re.fullmatch(r"|\w+ing", rest):  # `Type casting` is no task
+    if verb not in VERBS or _NO_OBJECT.fullmatch(rest):
         return None
     if all(word[0].isupper() or len(word) < 4 for word in rest.split()) and " " in rest:
         rest = re.sub(r"\b[A-Z][a-z]*\b", lambda word: word.group().lower(), rest)

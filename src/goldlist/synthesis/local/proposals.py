@@ -6,6 +6,12 @@ from dataclasses import dataclass
 from goldlist.local.content import content, share
 from goldlist.local.statements import Statement, joined
 
+_NUMBERING = re.compile(r"^(?:(?:Q\d*[:.]|\d+(?:\.\d+)*\.?)\s|(?:问|Q\d*)：|[\d一二三四五六七八九十]+、)")
+
+
+def unnumbered(heading: str) -> str:
+    return _NUMBERING.sub("", heading).strip()
+
 
 @dataclass(frozen=True)
 class Page:
@@ -25,7 +31,7 @@ class Page:
     def heading_over(self, place: int) -> str:
         within = [statement.text for statement in self.statements[:place] if statement.kind == "heading"]
         above = self.headings[: len(self.headings) - sum(s.kind == "heading" for s in self.statements)]
-        return "".join([*above, *within][-1:])
+        return unnumbered("".join([*above, *within][-1:]))
 
     def opens_section(self, place: int) -> bool:
         """Only a section's opening says what its subject is. Later sentences make remarks about it."""
@@ -42,6 +48,8 @@ class Proposal:
     """From 0 to 1: how often its kind of question is one that a user would ask."""
     reply: str = ""
     """The answer, where it is other than the whole evidence."""
+    column: str = ""
+    """Of the table's cell that it asks for."""
 
     @property
     def answer(self) -> str:

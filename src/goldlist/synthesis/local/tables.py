@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from goldlist.local.content import content
 from goldlist.local.statements import Statement
 from goldlist.synthesis.local.filters import is_self_contained
-from goldlist.synthesis.local.proposals import Page, Proposal
+from goldlist.synthesis.local.proposals import Page, Proposal, unnumbered
 from goldlist.text import language
 
 _CELLS_A_ROW = 2
 _COLUMN = re.compile(r"[A-Za-z]{3,}(?: [A-Za-z]+){0,3}|[一-鿿]{2,8}")
-_KEY = re.compile(r"`(?![a-z]+`)[^`]+`|(?=.*[^\W\d])[\w+./-]+(?: [\w+./-]+){0,3}")
-"""What names a row: no bare number, and no word of code as common as `title`."""
+_KEY = re.compile(r"`(?![a-z]+`)[^`]{2,}`|(?=..)(?=.*[^\W\d])[\w+./-]+(?: [\w+./-]+){0,3}")
+"""What names a row: no bare number or lone sign, and no word of code as common as `title`."""
 _MEANING = re.compile("description|meaning|definition|purpose|说明|描述|含义", re.IGNORECASE)
 _NO_ATTRIBUTE = re.compile(
     r"notes?|comments?|remarks?|examples?|type|\w+ed|col\w?|备注|示例|类型", re.IGNORECASE
@@ -37,7 +37,7 @@ def from_tables(page: Page) -> Iterator[Proposal]:
             attributes = [cell for cell in cells[1:] if _is_attribute(*cell)]
             for column, cell in attributes[:_CELLS_A_ROW]:
                 question = _about_cell(page, place, cells[0], column, cell)
-                yield Proposal("factual", question, (row,), 0.5, cell)
+                yield Proposal("factual", question, (row,), 0.5, cell, column)
 
 
 def from_options(page: Page) -> Iterator[Proposal]:
@@ -76,7 +76,7 @@ def _about_cell(page: Page, place: int, key: tuple[str, str], column: str, cell:
     chinese = page.language == "zh"
     question = _in_chinese(key[1], column, cell) if chinese else _in_english(*key, column, cell)
     heading = page.heading_over(place)
-    scope = page.command or (heading if heading not in page.headings[:1] else "")
+    scope = page.command or (heading if heading not in map(unnumbered, page.headings[:1]) else "")
     if content(scope).distinct <= content(question).distinct:
         return question + ("？" if chinese else "?")
     return f"{question}（{scope}）？" if chinese else f"{question} ({scope})?"

@@ -8,6 +8,7 @@ from goldlist.local.content import content
 from goldlist.local.statements import statements
 from goldlist.records.document import Document, Passage
 from goldlist.synthesis.local.chinese import from_chinese
+from goldlist.synthesis.local.filters import is_whole
 from goldlist.synthesis.local.generation import Target, ask_about, targets
 from goldlist.synthesis.local.headings import from_headings
 from goldlist.synthesis.local.patterns import from_sentences
@@ -21,6 +22,8 @@ MODEL_STRENGTH = 0.6
 """The model's questions rank below those of the better rules, and above the yes-or-no ones."""
 TARGETS_TRIED = 3
 """The most questions that the model is asked to write for one assignment."""
+CELLS_A_COLUMN = 3
+"""More would be one question over and over."""
 
 
 class LocalWriter:
@@ -59,7 +62,8 @@ class LocalWriter:
     def _next_by_rule(self, assignment: Assignment) -> Proposal | None:
         for proposal in _by_rule(self._page(assignment.passages[0])):
             wanted = proposal.type == assignment.type and proposal.question not in assignment.asked
-            if wanted and not any(map(proposal.repeats, self._written)):
+            alike = sum(other.column == proposal.column for other in self._written) if proposal.column else 0
+            if wanted and alike < CELLS_A_COLUMN and not any(map(proposal.repeats, self._written)):
                 self._written.append(proposal)
                 return proposal
         return None
@@ -88,9 +92,8 @@ class LocalWriter:
 def _by_rule(page: Page) -> list[Proposal]:
     """The strongest first."""
     rules = [from_chinese] if page.language == "zh" else [from_headings, from_sentences, from_options]
-    return sorted(
-        (new for rule in [*rules, from_tables] for new in rule(page)), key=lambda new: -new.strength
-    )
+    found = (new for rule in [*rules, from_tables] for new in rule(page) if is_whole(new.evidence))
+    return sorted(found, key=lambda new: -new.strength)
 
 
 def _targets(page: Page) -> list[Target]:
