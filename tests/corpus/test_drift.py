@@ -69,6 +69,13 @@ def test_a_quote_that_was_cut_inside_a_word_is_fresh_in_unchanged_text():
     assert check({"a.md": OLD}, span("funds are paid wi")).status == "fresh"
 
 
+def test_a_quote_that_several_documents_share_follows_its_renamed_one():
+    quoted = span(doc="Pets guide.md")
+    other = f"# Cabins\n\nCabins sleep four.\n\n{QUOTE}"
+    assert check({"Cabins guide.md": other, "zoo.md": OLD}, quoted).spans[0].new.doc == "zoo.md"
+    assert check({"cabins.md": other, "pets.md": f"New.\n\n{OLD}"}, quoted).spans[0].new.doc == "pets.md"
+
+
 def test_a_short_quote_is_not_followed_into_another_document():
     assert check({"a.md": "Nothing.", "b.md": "Parcels take 30 days."}, span("30 days")).status == "gone"
 

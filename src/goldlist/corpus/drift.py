@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from typing import Literal, get_args
 from weakref import WeakKeyDictionary
 
@@ -9,6 +10,7 @@ from goldlist.corpus.collection import Corpus
 from goldlist.corpus.quotes import IndexedText, Range, indexed
 from goldlist.corpus.rewrites import closest
 from goldlist.records.case import Case, Span
+from goldlist.records.document import Document
 from goldlist.text import fold, terms, wording
 from goldlist.text.tokens import HIDDEN, mask
 
@@ -82,7 +84,7 @@ def check_span(span: Span, corpus: Corpus, answer: str = "") -> SpanDrift:
             return at("moved", span.doc, same)
     if not home or len(wording(span.quote).split()) >= _DISTINCTIVE_WORDS:
         complete, partial = _finder(corpus).candidates(span.quote)
-        for doc in complete:
+        for doc in sorted(complete, key=lambda doc: _likeness(span, corpus.documents[doc]), reverse=True):
             if places := _places(span.quote, corpus.documents[doc].text):
                 return at("moved", doc, places[0])
     else:
@@ -99,6 +101,12 @@ def check_span(span: Span, corpus: Corpus, answer: str = "") -> SpanDrift:
         if found.likeness >= _EDITED:
             return at("changed", doc, found.place)
     return SpanDrift("gone", span, None)
+
+
+def _likeness(span: Span, document: Document) -> tuple[bool, float]:
+    """Of the documents that hold a quote, its renamed one has it at the same place, or has a like name."""
+    same_place = document.text[span.start : span.end] == span.quote
+    return same_place, SequenceMatcher(None, fold(span.doc), fold(document.id)).ratio()
 
 
 def _is_whole(text: str, start: int, end: int) -> bool:
