@@ -12,9 +12,12 @@ import httpx
 @contextmanager
 def served(root, **client_options):
     """Yields an HTTP client for the server, with the process as its `process`."""
-    command = [sys.executable, "-m", "goldlist", "serve", "--port", "0"]
+    command = [sys.executable, "-m", "goldlist", "serve", "--port", "0", "--json"]
     log = root / "serve.log"
-    with log.open("w") as errors, subprocess.Popen(command, cwd=root, stderr=errors) as process:
+    with (
+        log.open("w") as errors,
+        subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, stderr=errors) as process,
+    ):
         try:
             until(lambda: "Listening on" in log.read_text() or process.poll() is not None, 300)
             assert process.poll() is None, log.read_text()

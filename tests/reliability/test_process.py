@@ -14,7 +14,7 @@ import pytest
 import typer
 
 from goldlist.cli import app
-from tests.fakes.served import until
+from tests.fakes.served import served, until
 from tests.reliability.processes import Command, goldlist_in
 from tests.reliability.workspaces import KEY, configure, contents
 
@@ -132,6 +132,14 @@ def test_ctrl_c_does_not_wait_for_work_that_is_stuck(copy_of, waits):
     outcome = command.wait(30)
     assert outcome.status == 130
     assert outcome.document["error"].startswith("Interrupted")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_stopped_server_ends_with_its_document(copy_of, stop):
+    with served(copy_of("new")) as client:
+        client.process.send_signal(stop)
+        document = json.loads(client.process.communicate(timeout=60)[0])
+    assert (client.process.returncode, document["status"]) == (0, "done")
 
 
 def test_ctrl_c_during_the_first_imports(tmp_path):

@@ -1,5 +1,6 @@
 """`serve`."""
 
+import signal
 from typing import Annotated
 
 import typer
@@ -22,4 +23,6 @@ def serve(
     from goldlist import server
     from goldlist.workspace import Workspace
 
+    # Docker and systemd stop a server with SIGTERM. It then ends as it does on Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     execute(lambda: server.serve(Workspace.find(), host=host, port=port), lambda _: say("Stopped."), as_json)
