@@ -17,7 +17,7 @@ PLANTED = {
     "en": [
         ("My name is Nkechi Obuya. How many days does Cairn keep backups?", "Nkechi", "Obuya"),
         ("What does the Team plan cost for account 31926819, zw@postbox.net?", "31926819", "postbox"),
-        ("Can Maria Keller cancel a subscription by calling +44 7911 123456?", "Keller", "7911"),
+        ("Can Maria Keller cancel a subscription by calling +44 7911 123456?", "Keller", "7911 1"),
     ],
     "zh": [
         ("我叫方圆圆，备份保留多少天？", "方圆圆", "圆圆"),

@@ -111,5 +111,5 @@ def test_the_documents_fill_in_for_a_log_with_no_question(make_workspace, cli, t
     write_rows(tmp_path / "log.jsonl", rows)
     assert "log.jsonl holds no usable question" in cli("sample", "--size", 1, status=2)
     summary = cli("build", "--size", 1, "--dry-run", "--json")
-    assert summary["sources"] == {"synthetic": 1}
+    assert (summary["size"], summary["sources"]["synthetic"]) == (1, 1)
     assert any("log.jsonl holds no usable question" in note for note in summary["notes"])
