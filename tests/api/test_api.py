@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import goldlist
+from goldlist.api.calling import _argument
 from goldlist.shipped import shipped
 from goldlist.tables import read_rows, write_rows
 from tests.test_docs import ROOT, blocks
@@ -110,6 +111,37 @@ def test_the_manuals_example(tmp_path, monkeypatch, llm_server):
     exec(after, names)
     assert names["run"].cases == 30
     assert names["failed"]
+
+
+def test_a_tilde_is_the_home_folder(make_workspace, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    make_workspace()
+    write_rows(tmp_path / "cases.csv", [{"question": "Do you ship?", "answer": "Yes."}])
+    project = goldlist.Project("~/workspace")
+    project.import_cases("~/cases.csv")
+    project.review_export(Path("~/sheet.csv"))
+    assert [row.values["answer"] for row in read_rows(tmp_path / "sheet.csv")] == ["Yes."]
+
+
+def test_an_argument_of_another_kind_is_named(make_workspace):
+    project = goldlist.Project(make_workspace().root)
+    case = goldlist.Case(question="Do you ship?")
+    for call, message in [
+        (lambda: project.build(2.5), "size takes int, which this float is not."),
+        (lambda: project.import_cases([case]), "file takes str | Path, which this list is not."),
+        (lambda: project.results(case), "run takes str | Path, which this Case is not."),
+    ]:
+        with pytest.raises(goldlist.InputError) as raised:
+            call()
+        assert str(raised.value) == message
+
+
+def test_every_default_passes_the_check_of_arguments():
+    calls = [*vars(goldlist.Project).values(), *(getattr(goldlist, name) for name in goldlist.__all__)]
+    for call in filter(inspect.isfunction, calls):
+        for parameter in inspect.signature(call).parameters.values():
+            if parameter.default is not parameter.empty:
+                assert _argument(parameter, parameter.default) in (parameter.default, [])
 
 
 def test_every_path_may_be_text():

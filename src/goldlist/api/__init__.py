@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from goldlist.api.calling import anywhere, blocking, method
+from goldlist.api.calling import anywhere, blocking, checked, method
 from goldlist.errors import InputError
 from goldlist.parallel import cluster as cluster
 from goldlist.records.case import Case
@@ -47,19 +47,22 @@ from goldlist.workspace.runs import find_run, read_run
 class Project:
     """A workspace, with its commands as methods: `Project("eval").build(size=50)`."""
 
+    @checked
     def __init__(self, root: str | Path = ".") -> None:
         """Open the workspace at or above the folder `root`."""
-        if not (start := Path(root).expanduser()).exists():
+        if not (start := Path(root)).exists():
             raise InputError(f"{root} does not exist. To make a workspace there, call goldlist.init.")
         self.root = Workspace.find(start).root
 
     def __repr__(self) -> str:
         return f"Project({str(self.root)!r})"
 
+    @checked
     def cases(self, version: str | None = None, *, draft: bool = False) -> list[Case]:
         """The cases of a release, the latest by default, or of the unreviewed pool."""
         return select_cases(Workspace(self.root), version, draft).cases
 
+    @checked
     def results(self, run: str | Path = "latest") -> list[Result]:
         """The rows of a run, given by id or folder."""
         return read_run(find_run(Workspace(self.root), str(run)))[1]

@@ -4,18 +4,42 @@ import asyncio
 import contextvars
 import functools
 import inspect
+import os
+import re
 from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar, get_origin, overload
 
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
 from goldlist import parallel
-from goldlist.errors import from_system
+from goldlist.errors import InputError, from_system
 from goldlist.workspace import Workspace
 
 P = ParamSpec("P")
 R = TypeVar("R")
 Awaited = Coroutine[Any, Any, R]
+
+_LENIENT = ConfigDict(arbitrary_types_allowed=True, coerce_numbers_to_str=True)
+
+
+def checked(function: Callable[P, R]) -> Callable[P, R]:
+    """Does for a call what the shell and the parser do for a command, and raises goldlist's own errors."""
+    signature = inspect.signature(function)
+
+    @functools.wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> R:
+        signature.bind_partial(*args, **kwargs)  # Names a misspelt option, not the one that it leaves out.
+        bound = signature.bind(*args, **kwargs)
+        for name, value in bound.arguments.items():
+            bound.arguments[name] = _argument(signature.parameters[name], value)
+        try:
+            return function(*bound.args, **bound.kwargs)
+        except OSError as error:
+            raise from_system(error) from error
+
+    return call
 
 
 @overload
@@ -23,23 +47,11 @@ def blocking(workflow: Callable[P, Awaited[R]]) -> Callable[P, R]: ...
 @overload
 def blocking(workflow: Callable[P, R]) -> Callable[P, R]: ...
 def blocking(workflow: Callable[P, Any]) -> Callable[P, Any]:
-    signature = inspect.signature(workflow)
-
+    @checked
     @functools.wraps(workflow)
     def call(*args: P.args, **kwargs: P.kwargs) -> Any:
-        signature.bind_partial(*args, **kwargs)  # Names a misspelt option, not the one that it leaves out.
-        bound = signature.bind(*args, **kwargs)
-        for name, value in bound.arguments.items():
-            if (
-                isinstance(value, str | Path)
-                and get_origin(signature.parameters[name].annotation) is Sequence
-            ):
-                bound.arguments[name] = [value]  # Never a list of its letters.
-        try:
-            result = workflow(*bound.args, **bound.kwargs)
-            summary = _wait(result) if inspect.iscoroutine(result) else result
-        except OSError as error:
-            raise from_system(error) from error
+        result = workflow(*args, **kwargs)
+        summary = _wait(result) if inspect.iscoroutine(result) else result
         if cluster := parallel.connected():
             summary.notes += cluster.notes()
         return summary
@@ -69,6 +81,30 @@ def anywhere(workflow: Callable[..., Any]) -> Callable[..., Any]:
     """Like its command, it needs no workspace, and takes the settings of one that it is called in."""
     work = blocking(workflow)
     return _described(lambda *args, **kwargs: work(Workspace.nearest(), *args, **kwargs), workflow)
+
+
+def _argument(parameter: inspect.Parameter, value: Any) -> Any:
+    if (annotation := parameter.annotation) is parameter.empty:
+        return value
+    if isinstance(value, str | Path) and get_origin(annotation) is Sequence:
+        value = [value]  # Never a list of its letters.
+    wanted = re.sub(r"(?:\w+\.)+", "", inspect.formatannotation(annotation))
+    try:
+        value = TypeAdapter(annotation, config=_LENIENT).validate_python(value)
+    except ValidationError:
+        raise InputError(
+            f"{parameter.name} takes {wanted}, which this {type(value).__name__} is not."
+        ) from None
+    return _at_home(value) if "Path" in wanted else value
+
+
+def _at_home(value: Any) -> Any:
+    """With `~` as the home folder, and not the name of a new one."""
+    if isinstance(value, list | tuple):
+        return [*map(_at_home, value)]
+    if not isinstance(value, str | Path):
+        return value
+    return type(value)(os.path.expanduser(value))  # noqa: PTH111  (a Path would change an address's slashes)
 
 
 def _described(

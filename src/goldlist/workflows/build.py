@@ -56,8 +56,8 @@ class BuildSummary(Summary):
 @in_turn
 async def build(
     workspace: Workspace,
-    *,
     size: int,
+    *,
     dry_run: bool = False,
     max_usd: float | None = None,
     batch: bool = False,
