@@ -1,4 +1,5 @@
 import csv
+import json
 
 import pytest
 
@@ -107,6 +108,34 @@ def test_fix_keeps_the_evidence_of_a_file_that_cannot_be_read(workspace, cli):
     before = workspace.pool.read_bytes()
     assert "could not be read: 1" in cli("stale", "--fix")
     assert workspace.pool.read_bytes() == before
+
+
+ROW = json.dumps({"id": "7", "text": FACTS["gone"]})
+
+
+def link_out(docs):
+    (docs / "sub").rename(docs.parent / "away")
+    (docs / "sub").symlink_to(docs.parent / "away")
+
+
+@pytest.mark.parametrize(
+    ("doc", "spoil"),
+    [
+        ("sub/a.md", link_out),
+        ("7", lambda docs: (docs / "chunks.jsonl").write_text("")),
+        ("7", lambda docs: (docs / "chunks.jsonl").write_text(f'{{"id": "8", "text": "Hi."}}\n{ROW[:-9]}\n')),
+    ],
+    ids=["folder", "table", "row"],
+)
+@pytest.mark.parametrize("elsewhere", ["Nothing.", FACTS["gone"]], ids=["only there", "elsewhere too"])
+def test_fix_keeps_the_evidence_in_whatever_was_skipped(make_workspace, cli, doc, spoil, elsewhere):
+    files = {"sub/a.md": FACTS["gone"]} if "/" in doc else {"chunks.jsonl": ROW}
+    workspace = make_workspace({**files, "other.md": elsewhere})
+    evidence = [anchor(FACTS["gone"], *load_corpus(workspace).passages_of(doc))]
+    add_cases(workspace, [Case(question="Do gift cards expire?", answer="No.", evidence=evidence)])
+    spoil(workspace.path("../docs"))
+    assert "could not be read: 1" in cli("stale", "--fix")
+    assert read_pool(workspace)[0].evidence == evidence
 
 
 def test_fix_refuses_a_corpus_that_holds_none_of_the_evidence(workspace, cli):

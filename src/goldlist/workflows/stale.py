@@ -1,12 +1,14 @@
 """`goldlist stale`: checks the list's evidence against today's documents."""
 
 from collections import Counter
+from pathlib import PurePosixPath
 
 from pydantic import Field
 
 from goldlist import progress
 from goldlist.corpus import Corpus, load_corpus
 from goldlist.corpus.drift import STATUSES, Drift, Status, check_case
+from goldlist.corpus.parsing import CHUNK_SUFFIXES, READERS
 from goldlist.errors import InputError
 from goldlist.records.base import Record, Summary
 from goldlist.records.case import Case, Span
@@ -122,14 +124,13 @@ def _fix(
             f"None of the evidence of {len(anchored):,} cases is in {workspace.config.corpus.path}, "
             "so nothing was changed. Check path under [corpus] in goldlist.toml."
         )
-    unread = {name for name, _ in corpus.skipped}
     reasons, waiting = [], 0
     with editing_pool(workspace) as pool:
         for case in cases:
             drift, current = drifts[case.id], pool.get(case.id)
             if current is None or current.evidence != case.evidence:
                 continue  # another command edited it meanwhile
-            if drift.stale and any(span.doc in unread for span in case.evidence):
+            if drift.status != "fresh" and any(_is_unread(span.doc, corpus) for span in case.evidence):
                 waiting += 1
             elif drift.stale:
                 current.evidence = [span.new for span in drift.spans if span.new]
@@ -146,6 +147,17 @@ def _fix(
         summary.notes.append(
             f"Cases left as they are, because their document could not be read: {waiting:,}."
         )
+
+
+def _is_unread(doc: str, corpus: Corpus) -> bool:
+    """Whether a missing document may lie in a file, folder, table or row that was skipped."""
+    is_row = PurePosixPath(doc).suffix.lower() not in READERS
+    return doc not in corpus.documents and any(
+        f"{doc}/".startswith(f"{name}/")
+        or (is_row and cause != "no text" and any(suffix in name.lower() for suffix in CHUNK_SUFFIXES))
+        for name, cause in corpus.skipped
+        if not cause.startswith("a link to ")  # What it leads to is read under its own name.
+    )
 
 
 def _explain(drift: Drift) -> str:
