@@ -232,3 +232,9 @@ def test_one_conversation_s_reply_does_not_answer_another(tmp_path):
     target.check(cases)
     replies = [ask(target, case) for case in cases]
     assert [(reply.answer, bool(reply.error)) for reply in replies] == [("Two euros.", False), ("", True)]
+
+
+@pytest.mark.parametrize("value", [None, ["Eleven ", "dollars."]])
+def test_no_reply_or_one_in_pieces_is_not_blamed_on_the_settings(value):
+    with pytest.raises(ShapeError, match="Return the whole answer"):
+        ReplyReader(TargetSettings()).read(value)

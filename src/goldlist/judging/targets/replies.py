@@ -39,6 +39,8 @@ class ReplyReader:
         value = encodable(value)
         if isinstance(value, str) and not self.paths:
             return Reply(answer=value.strip())
+        if value is None or (isinstance(value, list) and not self.paths and set(map(type, value)) <= {str}):
+            raise ShapeError("the reply is empty or in pieces. Return the whole answer as one text.")
         answer, calls = self._find(value, "answer"), self._find(value, "tool_calls")
         if answer is None and not calls:
             keys = ", ".join(_paths(value)) if isinstance(value, dict) else f"a {type(value).__name__}"
