@@ -16,12 +16,13 @@ from goldlist.production import store
 from goldlist.production.failures import Failure, find_failures, ranked
 from goldlist.production.topics import topic_leaders
 from goldlist.records.base import Record, Summary, Usage
-from goldlist.records.case import Case, Provenance, Rejection
+from goldlist.records.case import Case, Provenance
 from goldlist.records.incident import Incident
 from goldlist.tables import BadRow
 from goldlist.text import language
 from goldlist.text.counts import counted, counts
 from goldlist.workflows.drafting import label_pool
+from goldlist.workflows.sample import unread_rows
 from goldlist.workflows.session import Session
 from goldlist.workflows.turns import in_turn
 from goldlist.workspace import Workspace
@@ -96,9 +97,7 @@ async def reflow(
     async with Session(workspace, max_usd=max_usd, batch=batch, logs=paths) as session:
         found, passed_over = _choose(session, failures, size)
         new = _save(workspace, found)
-        unread = [
-            Rejection(reason="bad_row", detail=r.cause, source="reflow", origin=r.origin) for r in bad_rows
-        ]
+        unread, problems = unread_rows(bad_rows, len(bad_rows), "reflow")
         add_rejections(workspace, unread)
         if any(not case.labelled for case, _ in found):
             await label_pool(session)
@@ -123,11 +122,7 @@ async def reflow(
         notes.append(
             f"{counted(passed_over, 'more failure')} hit fewer users. A larger --size takes them too."
         )
-    if bad_rows:
-        notes.append(
-            f"{counted(len(bad_rows), 'row')} could not be read (see data/rejected.jsonl). "
-            f"The first: {bad_rows[0]}"
-        )
+    notes += problems
     if not (failures or outside):
         notes.append("No event has a thumbs-down, hand-off, rephrasing or low score. Check [logs] columns.")
     return ReflowSummary(

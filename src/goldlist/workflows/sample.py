@@ -17,8 +17,9 @@ from goldlist.logs.sampling import frame_size, sample_log
 from goldlist.logs.traffic import EmptyLog, Traffic, read_traffic, redacted
 from goldlist.logs.weights import assign_weights
 from goldlist.records.base import Summary, Usage
-from goldlist.records.case import Case, Rejection
+from goldlist.records.case import Case, Rejection, Source
 from goldlist.records.traffic import Draw, TrafficSummary
+from goldlist.tables import BadRow
 from goldlist.text import language
 from goldlist.text.counts import counted
 from goldlist.workflows.drafting import label_pool
@@ -199,17 +200,15 @@ def _draw(session: Session, traffic: Traffic, size: int, index: CaseIndex, pool:
     )
     session.query_languages |= {case.language for case in drawn.cases}
 
-    notes = []
-    if bad := traffic.dropped.get("bad_row"):
-        notes.append(
-            f"{counted(bad, 'row')} could not be read (see data/rejected.jsonl). "
-            f"The first: {traffic.bad_rows[0]}"
-        )
-    unread = [
-        Rejection(reason="bad_row", detail=row.cause, source="log", origin=row.origin)
-        for row in traffic.bad_rows
-    ]
+    unread, notes = unread_rows(traffic.bad_rows, traffic.dropped.get("bad_row", 0), "log")
     return Sampled(drawn.cases, drawn.repeats, [*unread, *drawn.rejections], notes)
+
+
+def unread_rows(rows: Sequence[BadRow], count: int, source: Source) -> tuple[list[Rejection], list[str]]:
+    """`rows` are the first of the `count` that could not be read. Gives their rejections, and a note."""
+    said = f"{counted(count, 'row')} could not be read (see data/rejected.jsonl). The first: "
+    rejections = [Rejection(reason="bad_row", detail=r.cause, source=source, origin=r.origin) for r in rows]
+    return rejections, [f"{said}{row}" for row in rows[:1]]
 
 
 def _drawn_from(traffic: Traffic, pool: list[Case]) -> int:
