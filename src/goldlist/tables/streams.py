@@ -18,6 +18,8 @@ _EVIDENCE_BYTES = 4096
 """No more, so that a stray byte further on spoils its row and not the verdict."""
 # These bytes read the same in each encoding, yet would outweigh the one Chinese cell of an English sheet.
 _LONG_ASCII = re.compile(rb"(?<=[\0-\x7f]{6})(?:[\0-\x7f]{2})++")
+_MOJIBAKE = re.compile(rb"\xc3[\xa0-\xbf]|\xe2\x80")
+"""An accent or a curly quote in UTF-8. No text in Windows-1252 holds these pairs."""
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 OTHER_ENCODING = "not in the same encoding as the rest of the file. Save the file as UTF-8."
@@ -33,7 +35,7 @@ def encoding_of(data: bytes, name: str) -> str:
         no_match_encoding=None,
         compat_names=False,
     )["encoding"]
-    if encoding is None:
+    if encoding is None or (encoding == "cp1252" and _MOJIBAKE.search(data)):
         raise InputError(f"{name} is not text, mixes encodings or is in a rare one. Save it as UTF-8.")
     return "utf-8" if encoding == "ascii" else encoding
 
