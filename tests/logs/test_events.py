@@ -350,6 +350,8 @@ def test_any_json_gives_events_or_bad_rows(objects):
         ([1, 5, 3], [0, 1, 0.5]),
         ([1, 4, 0], [0, 0.75, None]),
         ([1, 0, -1], [1, None, 0]),
+        ([1, 4, 7, 10], [0, 3 / 9, 6 / 9, 1]),
+        ([2, 4, 9], [0.25, 0.75, 1]),
     ],
 )
 def test_the_other_values_say_whether_a_1_is_a_thumb_or_a_star(events, column, cells, expected):

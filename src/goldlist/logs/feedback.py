@@ -1,6 +1,7 @@
 """Reads users' verdicts on replies: thumbs, stars and words."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -42,17 +43,20 @@ def add_feedback(event: LogEvent, name: str, value: Any) -> None:
 class Scales:
     """A 1 is the best of thumbs or the worst of stars, and a 0 a thumbs-down or no vote.
 
-    The other values under the same name tell which.
+    The other values under the same name tell which, and whether stars are out of five or ten.
     """
 
     def __init__(self) -> None:
         self._ranges: dict[str, tuple[float, float]] = {}
+        self._over_five: dict[str, set[int]] = defaultdict(set)
 
     def settle(self, events: Sequence[LogEvent]) -> None:
         votes = [(event, *event.vote) for event in events if event.vote]
         for _, name, given in votes:
             low, high = self._ranges.get(name, (given, given))
             self._ranges[name] = min(low, given), max(high, given)
+            if 5 < given <= 10:
+                self._over_five[name].add(int(given))
         for event, name, given in votes:
             low, high = self._ranges[name]
             # Some logs write 1 for a thumbs-up and 2 for a thumbs-down, so a 2 proves nothing.
@@ -60,3 +64,5 @@ class Scales:
                 event.feedback = float(high == 1)
             elif given == 0 and (low < 0 or high > 1):
                 event.feedback = None
+            elif given > 1 and len(self._over_five[name]) > 1:  # One such value may be a code for no vote.
+                event.feedback = min((given - 1) / 9, 1.0)
