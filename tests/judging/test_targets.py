@@ -11,9 +11,10 @@ from goldlist.errors import InputError
 from goldlist.judging.targets.function import FunctionTarget, load_function
 from goldlist.judging.targets.http import HttpTarget, chat_target
 from goldlist.judging.targets.recorded import FileTarget, read_answered
-from goldlist.judging.targets.replies import ReplyReader, ShapeError
+from goldlist.judging.targets.replies import ReplyReader
 from goldlist.records.case import Case, ToolCall, Turn
 from goldlist.records.run import Context
+from goldlist.tables.conversations import ShapeError
 from tests.judging.helpers import endpoint, write_jsonl
 
 CASE = Case(question='退款 "{id}" ${HOME}?', history=[Turn(role="user", content="Hi")])

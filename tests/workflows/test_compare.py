@@ -163,3 +163,8 @@ def test_weights_in_the_same_proportion_are_the_same(make_workspace, cli):
         for weights in ({"faithfulness": 1, "mrr": 3}, {"mrr": 0.75, "faithfulness": 0.25, "ndcg": 0})
     )
     assert cli("compare", old, new, "--metrics", "overall", "--json")["verdict"] == "pass"
+
+
+def test_outside_a_workspace_both_runs_must_be_named(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "Name two runs" in cli("compare", "new", status=2)

@@ -3,17 +3,14 @@
 from collections.abc import Sequence
 from statistics import covariance, fmean, variance
 
-from goldlist.errors import InputError
 from goldlist.stats.intervals import Interval, Spread, bounded_interval
 
 
 def corrected_mean(
     judge_all: Sequence[float], judge_labelled: Sequence[float], human_labelled: Sequence[float]
 ) -> Interval:
-    """The mean that people would give. The labelled cases are a random sample of all the cases."""
+    """The mean that people would give. The labelled cases, two or more, are a random sample of all the cases."""
     total, labelled = len(judge_all), len(human_labelled)
-    if labelled < 2:
-        raise InputError("A corrected score needs at least two graded cases.")
     # A judge counts for as much as it tracks the grades, so a useless one does no harm.
     judge_variance = variance(judge_labelled)
     trust = (

@@ -48,6 +48,8 @@ def compare(
 
     The status is `failed` for a regression, and `incomplete` when the runs cannot settle it.
     """
+    if not workspace and baseline == "baseline" and not Path(baseline).is_dir():
+        raise InputError("There is no workspace here. Name two runs' folders: goldlist compare OLD NEW")
     folders = [find_run(workspace, str(name)) for name in (baseline, candidate)]
     taken = {(folder / name).resolve() for folder in folders for name in RUN_FILES}
     outputs = [(Path(out), render) for out, render in ((markdown, gate_markdown), (junit, gate_junit)) if out]

@@ -4,7 +4,6 @@ import asyncio
 import shutil
 import subprocess
 from collections.abc import Sequence
-from typing import get_args
 
 from goldlist.errors import InputError
 from goldlist.judging.asking import Journal, NoReplyError, ask_all, open_journal, start_of
@@ -65,8 +64,6 @@ async def run(
     """
     if tier not in ("full", "quick"):
         raise InputError(f"There is no tier '{tier}': use full or quick.")
-    if origin not in get_args(Origin):
-        raise InputError(f"There is no origin '{origin}': use {', '.join(get_args(Origin))}.")
     if repeats < 1:
         raise InputError("Repeats must be 1 or more.")
     selection = select_cases(workspace, version, draft)

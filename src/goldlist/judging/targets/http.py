@@ -12,11 +12,12 @@ import httpx
 
 from goldlist.config.target import TargetSettings
 from goldlist.errors import InputError
-from goldlist.judging.targets.replies import ReplyReader, ShapeError
+from goldlist.judging.targets.replies import ReplyReader
 from goldlist.llm.faults import retry_after
 from goldlist.records.base import digest
 from goldlist.records.case import Case
 from goldlist.records.run import Reply
+from goldlist.tables.conversations import ShapeError
 from goldlist.text.safety import without_secrets
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")

@@ -5,8 +5,7 @@ from typing import Any
 from goldlist.config.target import TargetSettings
 from goldlist.records.run import Context, Reply
 from goldlist.tables.columns import Columns, as_list, as_text, at
-from goldlist.tables.conversations import ShapeError as ShapeError
-from goldlist.tables.conversations import tool_calls
+from goldlist.tables.conversations import ShapeError, tool_calls
 from goldlist.tables.names import NAMES
 from goldlist.text.safety import encodable
 
