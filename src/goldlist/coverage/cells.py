@@ -17,7 +17,6 @@ CROSSES: tuple[tuple[Dimension, Dimension], ...] = (
     ("type", "source"),
     ("type", "language"),
 )
-UNSORTED: str = Case.model_fields["scenario"].default
 
 Minimums = Mapping[Dimension, Mapping[str, int]]
 """The categories that should appear, each with the fewest cases that it should have."""

@@ -12,7 +12,7 @@ from goldlist.errors import InputError
 from goldlist.llm import Prompts, fence
 from goldlist.records.case import TYPES, Case
 from goldlist.records.document import Passage
-from goldlist.synthesis.scenarios import GENERAL
+from goldlist.synthesis.cells import GENERAL
 from goldlist.synthesis.tools import Tool
 
 # Text inside a fence must not open or close the fences around it either.

@@ -18,6 +18,8 @@ AIMS: dict[str, tuple[Difficulty, ...]] = {
     "multi_turn": ("medium", "hard"),
 }
 """The difficulties that the questions of a type aim for, in turn."""
+GENERAL = "general"
+"""The scenario of a case that has none."""
 WITHOUT_EVIDENCE = ("unanswerable", "tool_use")
 
 

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from goldlist import progress
 from goldlist.records.case import Case
+from goldlist.synthesis.cells import GENERAL
 from goldlist.synthesis.evidence import anchor_quotes, overlaps
 from goldlist.synthesis.protocols import Candidate, Checker, Draft, Fault, Labeller
-from goldlist.synthesis.scenarios import GENERAL, Scenarios
+from goldlist.synthesis.scenarios import Scenarios
 
 _NO_DRAFT = "No answer was drafted: "
 _OBJECTIONS = ("unsupported", "incomplete")

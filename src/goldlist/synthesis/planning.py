@@ -15,12 +15,12 @@ from goldlist.corpus import Corpus, is_informative
 from goldlist.corpus.splitting import passage_limit
 from goldlist.records.case import Case, Span
 from goldlist.records.document import Passage
-from goldlist.synthesis.cells import Cell, aims
+from goldlist.synthesis.cells import GENERAL, Cell, aims
 from goldlist.synthesis.evidence import overlaps, places
 from goldlist.synthesis.finding import Finder
 from goldlist.synthesis.linking import Linker
 from goldlist.synthesis.protocols import Assignment, Writer
-from goldlist.synthesis.scenarios import GENERAL, Scenarios
+from goldlist.synthesis.scenarios import Scenarios
 from goldlist.synthesis.suitability import fit, stretches
 from goldlist.text import sentences
 

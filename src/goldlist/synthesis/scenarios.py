@@ -7,8 +7,7 @@ from pathlib import PurePosixPath
 
 from goldlist.corpus import Corpus
 from goldlist.embedding import Embedder
-
-GENERAL = "general"
+from goldlist.synthesis.cells import GENERAL
 
 _MOST_GROUPS = 16
 _LEAST_COSINE = 0.15

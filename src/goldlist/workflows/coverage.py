@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 
 from goldlist.config.models import LOCAL
 from goldlist.coverage.audit import Audit, Cell, Gap, Sorted
-from goldlist.coverage.cells import CROSSES, UNSORTED, Minimums, count_cells, cross, minimums, with_scenarios
+from goldlist.coverage.cells import CROSSES, Minimums, count_cells, cross, minimums, with_scenarios
 from goldlist.coverage.documents import document_coverage
 from goldlist.coverage.saved import save_audit
 from goldlist.errors import InputError
 from goldlist.records.case import Case
 from goldlist.releases import select_cases
+from goldlist.synthesis.cells import GENERAL
 from goldlist.text.counts import counted
 from goldlist.workflows.next_steps import CHOOSE_A_WRITER
 from goldlist.workflows.session import Session
@@ -141,13 +142,13 @@ class Auditor:
         loose = [case for case in _unsorted(self.session, cases) if case.scenario not in self.sorter.names]
         names = self.sorter.sort(embed_cases(self.session, loose))
         return [
-            Sorted(id=case.id, carried=case.scenario, scenario=name or UNSORTED)
+            Sorted(id=case.id, carried=case.scenario, scenario=name or GENERAL)
             for case, name in zip(loose, names, strict=True)
         ]
 
     def _minimums(self, cases: Sequence[Case]) -> Minimums:
         config = self.session.config
-        carried = {case.scenario for case in cases} - {UNSORTED}
+        carried = {case.scenario for case in cases} - {GENERAL}
         return minimums(
             config.coverage,
             types=config.synthesis.shares,
@@ -167,18 +168,18 @@ def _survey(session: Session, name_topics: bool) -> "Survey | None":
 def _needs_scenarios(session: Session, survey: "Survey", cases: Sequence[Case]) -> bool:
     """Whether most cases have none. The documents' own names serve better than a small log's topics."""
     small = survey.log.distinct < _SMALL_LOG
-    loose = [case for case in _unsorted(session, cases) if case.scenario == UNSORTED or not small]
+    loose = [case for case in _unsorted(session, cases) if case.scenario == GENERAL or not small]
     return 2 * len(loose) > len(cases)
 
 
 def _unsorted(session: Session, cases: Sequence[Case]) -> list[Case]:
     """The cases with no scenario, or only the name of their document's folder in place of one."""
-    stand_ins = {UNSORTED}
+    stand_ins = {GENERAL}
     if session.config.corpus.path and not session.config.coverage.scenarios:
         from goldlist.synthesis.scenarios import Scenarios
 
         stand_ins.update(Scenarios([], session.corpus, session.embedder).parts.values())
-    return [c for c in cases if c.scenario == UNSORTED or (c.source != "expert" and c.scenario in stand_ins)]
+    return [c for c in cases if c.scenario == GENERAL or (c.source != "expert" and c.scenario in stand_ins)]
 
 
 def _gaps(cells: Sequence[Cell]) -> list[Gap]:

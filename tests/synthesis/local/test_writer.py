@@ -152,7 +152,7 @@ def test_a_reference_page_lends_its_name():
             "Yes; ask us. It takes a week",
         ),
         (
-            "## 2.1. In Europe\n\nPlan: Solo; Seats: 3",
+            "## A.2.1. In Europe\n\nPlan: Solo; Seats: 3",
             "How many seats does the Solo plan have (In Europe)?",
             "3",
         ),

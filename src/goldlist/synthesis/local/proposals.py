@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from goldlist.local.content import content, share
 from goldlist.local.statements import Statement, joined
 
-_NUMBERING = re.compile(r"^(?:(?:Q\d*[:.]|\d+(?:\.\d+)*\.?)\s|(?:问|Q\d*)：|[\d一二三四五六七八九十]+、)")
+_NUMBERING = re.compile(
+    r"^(?:(?:Q\d*[:.]|(?:[A-Z]\.)?\d+(?:\.\d+)*\.?)\s|(?:问|Q\d*)：|[\d一二三四五六七八九十]+、)"
+)
 
 
 def unnumbered(heading: str) -> str:
