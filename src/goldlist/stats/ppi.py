@@ -9,7 +9,7 @@ from goldlist.stats.intervals import Interval, Spread, bounded_interval
 def corrected_mean(
     judge_all: Sequence[float], judge_labelled: Sequence[float], human_labelled: Sequence[float]
 ) -> Interval:
-    """The mean that people would give. The labelled cases, two or more, are a random sample of all the cases."""
+    """The mean that people would give. The labelled cases, two or more, are a random sample of all."""
     total, labelled = len(judge_all), len(human_labelled)
     # A judge counts for as much as it tracks the grades, so a useless one does no harm.
     judge_variance = variance(judge_labelled)
