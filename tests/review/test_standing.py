@@ -87,6 +87,30 @@ def test_without_the_lead_two_rulings_must_agree(workspace):
     assert status(workspace) == "rejected"
 
 
+@pytest.mark.parametrize("judges", [["lee"], ["ana", "bo"]], ids=str)
+def test_a_verdict_that_differs_from_an_earlier_ruling_is_a_new_dispute(workspace, judges):
+    vote(workspace, "ana")
+    vote(workspace, "bo", "reject")
+    for name in judges:
+        vote(workspace, name)
+    vote(workspace, "cy", difficulty="hard")
+    assert (status(workspace), pool(workspace)["c0"].difficulty) == ("approved", "hard")
+    assert vote(workspace, "cy", answer="30 days, if unused").disputed == ["c0"]
+    for name in judges:
+        assert status(workspace) == "disputed"
+        vote(workspace, name)
+    assert (status(workspace), pool(workspace)["c0"].answer) == ("approved", "30 days")
+
+
+def test_approving_an_import_again_overrules_nothing_that_happened_since(workspace):
+    cases = [case(0), case(1), case(2)]
+    approve(workspace, cases, "ana")
+    vote(workspace, "ana", "reject")
+    reopen_all(workspace, [(case(1), "The page changed.")])
+    assert approve(workspace, cases, "ana") == [case(2)]
+    assert [status(workspace, name) for name in pool(workspace)] == ["rejected", "pending", "approved"]
+
+
 def test_only_differing_categories_are_a_disagreement(workspace):
     blind = ticket(workspace)
     vote(workspace, "ana", difficulty="Hard", type="factual")

@@ -145,6 +145,17 @@ def test_a_changed_mind_replaces_the_vote_and_an_empty_correction_comes_back(arg
     assert list(argilla.entries("round-2")) == ["c1"]
 
 
+def test_a_pull_into_a_checkout_that_is_behind_loses_no_verdict(argilla, start, cli):
+    workspace = start(1)
+    argilla.respond(argilla.entries()["c0"], "ana", APPROVE)
+    edit(workspace, "c0", answer="An older answer")
+    assert cli("review", "pull", "--json")["outdated"] == ["c0"]
+    edit(workspace, "c0", answer="30 days")
+    assert cli("review", "pull", "--json")["approved"] == 1
+    assert status(workspace) == "approved"
+    assert cli("review", "pull", "--json")["repeated"] == 1
+
+
 def test_the_verdict_is_never_suggested(argilla, start):
     start(1)
     dataset, entry = argilla.client.datasets()[0], argilla.entries()["c0"]

@@ -3,10 +3,10 @@
 import openpyxl
 import pytest
 
-from goldlist.records.case import Provenance
+from goldlist.records.case import Provenance, ToolCall, Turn
 from goldlist.records.incident import Incident
 from goldlist.workspace.pool import add_cases
-from tests.review.helpers import DOCS, QUOTE, case, edit, fill, pool, read_csv, status, write_csv
+from tests.review.helpers import DOCS, QUOTE, case, edit, fill, pool, read_csv, status, vote, write_csv
 
 CONTRACT = ["id", "question", "answer", "verdict"]
 AWKWARD = [
@@ -234,3 +234,72 @@ def test_work_with_no_verdict_yet_is_not_overwritten(workspace, cli, tmp_path, c
     write_csv(sheet, begun.values())
     assert "not imported" in cli("review", "export", sheet, status=2)
     assert read_csv(sheet) == begun
+
+
+def test_an_old_sheet_does_not_undo_what_its_reviewer_decided_since(workspace, sheet, rows, send, cli):
+    rows["c0"]["verdict"] = "approve"
+    rows["c1"].update(verdict="approve", answer="30 days, if unused")
+    send(rows.values())
+    cli("review", "export", sheet, "--all")
+    newer = read_csv(sheet)
+    newer["c0"]["verdict"] = "reject"
+    newer["c1"].update(verdict="approve", answer="Within 30 days")
+    send(newer.values(), reviewer="Ana")
+
+    rows["c2"]["verdict"] = "approve"
+    summary = send(rows.values())
+
+    assert (summary["approved"], summary["corrected"], summary["repeated"]) == (1, 0, 2)
+    assert statuses(workspace) == ["rejected", "approved", "approved"]
+    assert pool(workspace)["c1"].answer == "Within 30 days"
+    vote(workspace, "ana")
+    assert status(workspace) == "approved"
+
+
+def test_a_row_that_is_changed_and_changed_back_counts_each_time(workspace, rows, send):
+    for verdict, difficulty, result in [
+        ("approve", "hard", "approved"),
+        ("reject", "hard", "rejected"),
+        ("approve", "hard", "approved"),
+        ("approve", "medium", "approved"),
+    ]:
+        send([{**rows["c0"], "verdict": verdict, "difficulty": difficulty}])
+        assert (status(workspace), pool(workspace)["c0"].difficulty) == (result, difficulty)
+
+
+@pytest.mark.parametrize(
+    ("column", "dropped"), [("Corrected answer", ""), ("修改后的答案", ""), ("Antwort", "answer")]
+)
+def test_a_correction_in_a_column_that_is_not_read_approves_nothing(workspace, rows, send, column, dropped):
+    row = {name: cell for name, cell in rows["c0"].items() if name != dropped} | {"verdict": "approve"}
+    assert f"'{column}' is not read" in send([{**row, column: "Within 30 days"}], status=2)["error"]
+    assert status(workspace) == "pending"
+    assert send([{**row, column: "30 days"}])["approved"] == 1
+
+
+def test_a_column_of_the_teams_own_is_no_edit(rows, send):
+    assert send([{**rows["c0"], "verdict": "approve", "负责人": "小王", "batch": "3"}])["approved"] == 1
+
+
+@pytest.mark.parametrize("column", ["history", "tool_calls"])
+def test_an_edit_that_a_sheet_cannot_make_approves_nothing(workspace, sheet, send, cli, column):
+    turns, calls = [Turn(role="user", content="Order 17")], [ToolCall(name="refund", arguments={"order": 17})]
+    edit(workspace, "c0", history=turns, tool_calls=calls)
+    cli("review", "export", sheet)
+    row = {**read_csv(sheet)["c0"], "verdict": "approve"}
+    error = send([{**row, column: row[column].replace("17", "18")}], status=2)["error"]
+    assert f"the {column} cannot be edited" in error
+    assert send([row])["approved"] == 1
+
+
+def test_a_person_is_counted_once_however_the_name_was_typed(rows, send, cli, workspace):
+    send([{**rows["c0"], "verdict": "approve"}], reviewer="Ana")
+    send([{**rows["c1"], "verdict": "approve"}], reviewer="ANA")
+    assert cli("review", "status", "--json")["reviewers"] == {"Ana": 2}
+    cli("release", "-m", "First")
+    assert cli("log", "--json")["releases"][0]["reviewers"] == ["Ana"]
+
+
+def test_two_verdict_columns_are_named_with_their_row_once(rows, send):
+    error = send([{**rows["c0"], "verdict": "approve", "Verdict": "reject"}], status=2)["error"]
+    assert (error.count("line 2"), "could each be the verdict" in error) == (1, True)

@@ -16,6 +16,8 @@ Outcome = Literal["answer", "abstain", "clarify", "lookup", "handoff"]
 
 SOURCES: tuple[Source, ...] = get_args(Source)
 DIFFICULTIES: tuple[Difficulty, ...] = get_args(Difficulty)
+CATEGORIES = ("type", "difficulty", "scenario")
+"""What a reviewer can change besides the content."""
 TYPES = (
     "factual",
     "operational",

@@ -9,7 +9,7 @@ from pydantic import Field, RootModel
 
 from goldlist.config.review import ReviewSettings
 from goldlist.records.base import Summary, digest
-from goldlist.records.case import Case
+from goldlist.records.case import CATEGORIES, Case
 from goldlist.records.decision import Channel, Decision, Reason, now
 from goldlist.review.corrections import check_answer, differences, revise
 from goldlist.review.standing import VOTES, Standing, in_force, standing_of, versions_of, with_fields
@@ -132,7 +132,8 @@ def _admit(
     """The decision that a response amounts to, unless it is in the log. The summary counts what it was."""
     standing = standing_of(case, history, settings.approvals)
     seen = versions_of(case, history).get(response.ticket.content_hash)
-    decision = _decision(response, seen, via, settings.lead)
+    earlier = [old for old in history if old.verdict in VOTES and _answered_alike(old, response)]
+    decision = _decision(response, seen, earlier, via, settings.lead)
     if seen is None or decision.reopenings < standing.reopenings:
         void = summary.outdated
     elif decision.backs and not with_fields(seen, decision.after).labelled:
@@ -141,7 +142,10 @@ def _admit(
         void = summary.uncorrected
     else:
         void = None
-    if _is_repeat(decision, response, history, standing, void is not None):
+    # A row that says what it said last time must not undo what its reviewer has decided since.
+    current = None if decision.ruling else standing.vote_of(response.reviewer)
+    last = earlier[-1] if earlier else current
+    if _is_repeat(decision, response, history, last, void is not None):
         summary.repeated += 1
         return None
     if void is not None:
@@ -154,10 +158,21 @@ def _admit(
     return decision
 
 
-def _decision(response: Response, seen: Case | None, via: Channel, lead: str) -> Decision:
+def _id(response: Response, reviewer: str, at: datetime) -> str:
+    return digest([response.case, str(response.ticket), reviewer, at.isoformat()])
+
+
+def _answered_alike(old: Decision, response: Response) -> bool:
+    """Whether it came from the same person and the same row of a sheet, or record in Argilla."""
+    return fold(old.reviewer) == fold(response.reviewer) and old.id == _id(response, old.reviewer, old.at)
+
+
+def _decision(
+    response: Response, seen: Case | None, earlier: list[Decision], via: Channel, lead: str
+) -> Decision:
     ticket, at, rejects = response.ticket, response.at or now(), response.verdict == "reject"
     decision = Decision(
-        id=digest([response.case, str(ticket), response.reviewer, at.isoformat()]),
+        id=_id(response, response.reviewer, at),
         case=response.case,
         content_hash=ticket.content_hash,
         verdict="reject" if rejects else "approve",
@@ -171,7 +186,10 @@ def _decision(response: Response, seen: Case | None, via: Channel, lead: str) ->
     if ticket.dispute:
         decision.ruling = "lead" if fold(response.reviewer) == fold(lead) else "peer"
     if seen and not rejects:
-        left = revise(seen, ticket.edits(response.typed))
+        # A category that this row changed before, and has now as it went out, was changed back.
+        changed = {name for old in earlier for name in old.after if name in CATEGORIES}
+        again = {name: text for name, text in response.typed.items() if name in changed}
+        left = revise(seen, ticket.edits(response.typed) | again)
         decision.before, decision.after = differences(seen, left)
         if left.content_hash != seen.content_hash:
             decision.verdict, decision.corrected_hash = "correct", left.content_hash
@@ -179,21 +197,20 @@ def _decision(response: Response, seen: Case | None, via: Channel, lead: str) ->
 
 
 def _is_repeat(
-    new: Decision, response: Response, history: list[Decision], standing: Standing, void: bool
+    new: Decision, response: Response, history: list[Decision], last: Decision | None, void: bool
 ) -> bool:
     if response.at:
-        return any(new.id == old.id for old in history)
+        return any(new.id == old.id and (void or old.verdict != "void") for old in history)
     if void:
         # A response that counted once, or was turned away in these very words.
         said = {"verdict": response.verdict, **response.typed}
         same = (fold(new.reviewer), new.content_hash, new.reopenings)
         own = [old for old in history if (fold(old.reviewer), old.content_hash, old.reopenings) == same]
         return any(old.after == said or (old.verdict in VOTES and old.backs == new.backs) for old in own)
-    old = standing.vote_of(new.reviewer)
     return (
-        old is not None
-        and (old.backs, old.reason, old.note, old.ruling) == (new.backs, new.reason, new.note, new.ruling)
-        and new.after.items() <= old.after.items()
+        last is not None
+        and (last.backs, last.reason, last.note) == (new.backs, new.reason, new.note)
+        and new.after.items() <= last.after.items()
     )
 
 
@@ -217,9 +234,10 @@ def _resumed(case: Case, history: list[Decision], approvals: int) -> Case:
 
 
 def _corrected(case: Case, standing: Standing, history: list[Decision]) -> Case:
-    """The case as the votes that settle it left it."""
+    """The case as the votes that settle it left it. Categories wait for no further approval."""
     versions = versions_of(case, history)
-    for vote in standing.settled_by:
+    early = [vote for vote in standing.votes if vote.verdict == "approve" and vote.backs == case.content_hash]
+    for vote in early if standing.status == "pending" and not standing.settled_by else standing.settled_by:
         if vote.backs and vote.backs != case.content_hash:
             case = with_fields(versions[vote.content_hash], vote.after)
         elif vote.after:

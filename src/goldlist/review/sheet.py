@@ -12,13 +12,14 @@ from goldlist.records.case import DIFFICULTIES, TYPES, Case
 from goldlist.records.decision import Decision, Reason
 from goldlist.records.document import Document
 from goldlist.review import presentation
-from goldlist.review.corrections import EDITABLE, OUTCOMES, as_text, revise
+from goldlist.review.corrections import EDITABLE, OUTCOMES, as_text, revise, same_text
 from goldlist.review.queue import Task
 from goldlist.review.recording import Response
 from goldlist.review.sheet_memory import SheetMemory
 from goldlist.review.standing import versions_of
 from goldlist.review.ticket import Ticket
 from goldlist.tables import Columns, Row, read_rows, write_rows
+from goldlist.tables.columns import as_text as cell_text
 from goldlist.tables.columns import key
 from goldlist.tables.delimited import unguard
 from goldlist.tables.names import NAMES
@@ -35,6 +36,8 @@ _COLUMNS = Columns(
         "content_hash": ("content_hash",),
     }
 )
+_READ_ONLY = ("evidence", "attention", "history", "tool_calls", "source")
+_FOR_EDITS = re.compile("answer|question|correct|fixed|revised|truth|答案|回答|问题|修改|修正|更正|订正")
 _VERDICTS: dict[Literal["approve", "reject"], str] = {
     "approve": "approve approved accept accepted ok yes y true ✓ ✔ √ 通过 批准 同意 接受 采纳 是 通過",
     "reject": "reject rejected no n false ✗ ✘ × 拒绝 驳回 不通过 未通过 不同意 不采纳 否 拒絕 駁回 不通過",
@@ -117,7 +120,7 @@ def read_sheet(
         try:
             response, edited = _response(row, reviewer, pool, history, memory, owners)
         except InputError as error:
-            problems.append(f"{row.place}: {error}")
+            problems.append(f"{row.place}: {str(error).removeprefix(f'{row.place}: ')}")
             continue
         if response is None:
             sheet.blank += 1
@@ -154,9 +157,8 @@ def _row(task: Task, documents: Mapping[str, Document]) -> dict[str, str]:
         "attention": "\n".join(presentation.warnings(task)),
         "reason": "",
         "note": "",
-        "history": presentation.conversation(case),
+        **_fixed_cells(case),
         **{name: as_text(case, name) for name in ("outcome", "criteria", "alternatives")},
-        "tool_calls": "\n".join(presentation.tool_calls(case)),
         **{name: as_text(case, name) for name in ("type", "difficulty", "scenario")},
         "source": case.source,
         "content_hash": str(task.ticket),
@@ -199,6 +201,8 @@ def _response(
                 f"the question belongs to {owners[asked]}, not {name}. Were only some columns sorted?"
             )
         edited = seen is not None and revise(seen, ticket.edits(typed)) != seen
+        if seen and verdict == "approve":
+            _refuse_unread_edits(row, seen, typed)
     reason, note = _COLUMNS.text(row, "reason") or "", _COLUMNS.text(row, "note") or ""
     if verdict is None:
         if edited:
@@ -212,6 +216,35 @@ def _response(
     if reason and code is None:
         code, note = "other", f"{reason} {note}".strip()
     return Response(name, ticket, reviewer, verdict, typed, code, note), edited
+
+
+def _refuse_unread_edits(row: Row, seen: Case, typed: Mapping[str, str]) -> None:
+    """Without such an edit, the approval would go to the very text that the reviewer found wrong."""
+    read = {column for columns in _COLUMNS.layout(row.values).values() for column in columns}
+    known = [seen.question, seen.answer or "", *typed.values()]
+    for column in sorted(row.values.keys() - read):
+        cell = unguard(cell_text(row.values[column]) or "")
+        if shown := _fixed_cells(seen).get(column):
+            if not same_text(_undamaged(cell, shown, column), shown):
+                raise InputError(f"the {column} cannot be edited here. Undo that, and edit data/pool.jsonl")
+        elif (
+            column not in _READ_ONLY
+            and ("answer" not in typed or _FOR_EDITS.search(fold(column)))
+            and cell
+            and not any(same_text(cell, text) for text in known)
+        ):
+            raise InputError(
+                f"the column '{column}' is not read. Put a correction under the header answer or question, "
+                "or else delete that column"
+            )
+
+
+def _fixed_cells(case: Case) -> dict[str, str]:
+    """Content that a sheet shows and cannot change."""
+    return {
+        "history": presentation.conversation(case),
+        "tool_calls": "\n".join(presentation.tool_calls(case)),
+    }
 
 
 def _undamaged(cell: str, shown: str, name: str) -> str:

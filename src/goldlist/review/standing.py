@@ -4,12 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from goldlist.records.case import Case
+from goldlist.records.case import CATEGORIES, Case
 from goldlist.records.decision import Decision
 from goldlist.text import fold
 
 Status = Literal["pending", "approved", "rejected", "disputed"]
-CATEGORIES = ("type", "difficulty", "scenario")
 VOTES = ("approve", "correct", "reject")
 
 
@@ -25,6 +24,8 @@ class Standing:
     reopenings: int = 0
     reviewed: bool = False
     """Whether a person has ever given a verdict on the case, whatever it said then."""
+    verdicts: int = 0
+    """How many there have been, rulings aside."""
 
     def vote_of(self, reviewer: str) -> Decision | None:
         return next((vote for vote in self.votes if fold(vote.reviewer) == fold(reviewer)), None)
@@ -47,12 +48,16 @@ def standing_of(case: Case, decisions: Sequence[Decision], approvals: int) -> St
         status, votes = "pending", []
     last_vote = max((vote.reopenings for vote in verdicts if vote.reopenings < len(reopenings)), default=0)
     notes = [decision.note for decision in reopenings if decision.reopenings >= last_vote]
-    return Standing(status, votes, settled_by, notes, len(reopenings), reviewed=bool(verdicts))
+    plain = sum(not vote.ruling for vote in verdicts)
+    return Standing(status, votes, settled_by, notes, len(reopenings), bool(verdicts), plain)
 
 
 def in_force(decisions: Iterable[Decision]) -> list[Decision]:
-    """Each decision once, oldest first, without those that were undone."""
-    ordered = sorted(decisions, key=lambda decision: (decision.at, decision.id))
+    """Each decision once, oldest first, without those that were undone.
+
+    One Argilla response is void in a checkout that lacks the content that was seen, and a vote in another.
+    """
+    ordered = sorted(decisions, key=lambda decision: (decision.at, decision.id, decision.verdict == "void"))
     dropped = {decision.undoes for decision in ordered}
     kept = []
     for decision in ordered:
@@ -103,6 +108,11 @@ def _outcome(votes: list[Decision], approvals: int) -> tuple[Status, list[Decisi
         return "disputed", []
     if not carried:
         return "pending", []
+    # A ruling settles only the verdicts that came before it.
+    ruled = [vote.at for vote in carried if vote.ruling][-2:]
+    carried = carried + [v for v in votes if ruled and not v.ruling and v.at > ruled[0] and v not in carried]
+    if not _agree(carried):
+        return "disputed", []
     return "approved" if carried[0].backs else "rejected", carried
 
 

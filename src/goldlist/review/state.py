@@ -8,6 +8,7 @@ from goldlist.records.base import digest
 from goldlist.records.case import Case
 from goldlist.records.decision import Decision, Reason, now
 from goldlist.review.standing import Standing, in_force, standing_of
+from goldlist.text import fold
 from goldlist.workspace import Workspace
 from goldlist.workspace.files import append_records, read_records
 from goldlist.workspace.pool import read_pool
@@ -48,14 +49,24 @@ def reviewer_name(name: str) -> str:
     return " ".join(name.split())
 
 
-def approve(workspace: Workspace, cases: Iterable[Case], reviewer: str) -> None:
-    """Record that a person approved these cases as they are now. Saying it twice adds nothing."""
+def count_cases(votes: Iterable[Decision]) -> Counter[str]:
+    """How many cases each person's votes are about. `ANA` counts under `Ana`, if that came first."""
+    spelling: dict[str, str] = {}
+    cases = dict.fromkeys((spelling.setdefault(fold(v.reviewer), v.reviewer), v.case) for v in votes)
+    return Counter(name for name, _ in cases)
+
+
+def approve(workspace: Workspace, cases: Iterable[Case], reviewer: str) -> list[Case]:
+    """Record that a person approved these cases as they are now, and return those where that stands.
+
+    Saying it twice adds nothing, so a file that is imported again overrules nothing that happened since.
+    """
     reviewer, cases, at = reviewer_name(reviewer), list(cases), now()
     with workspace.lock():
-        standing, added = standings(workspace, cases), []
+        history, added = histories(workspace), []
         for case in cases:
-            vote = standing[case.id].vote_of(reviewer)
-            if vote is None or vote.backs != case.content_hash:
+            own = [old for old in history[case.id] if fold(old.reviewer) == fold(reviewer)]
+            if all(old.backs != case.content_hash for old in own):
                 added.append(
                     Decision(
                         id=digest([case.id, reviewer, at.isoformat()]),
@@ -65,10 +76,12 @@ def approve(workspace: Workspace, cases: Iterable[Case], reviewer: str) -> None:
                         reviewer=reviewer,
                         at=at,
                         via="import",
-                        reopenings=standing[case.id].reopenings,
+                        reopenings=standing_of(case, history[case.id], 1).reopenings,
                     )
                 )
         append_records(workspace.decisions, added)
+        votes = {name: found.vote_of(reviewer) for name, found in standings(workspace, cases).items()}
+    return [case for case in cases if (vote := votes[case.id]) and vote.backs == case.content_hash]
 
 
 def reopen_all(workspace: Workspace, reasons: Iterable[tuple[Case, str]]) -> list[Case]:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from goldlist.records.base import digest
-from goldlist.records.case import Case
-from goldlist.review.standing import CATEGORIES, Standing
+from goldlist.records.case import CATEGORIES, Case
+from goldlist.review.standing import Standing
 from goldlist.text import fold
 
-_WRITTEN = re.compile(r"(?:h-)?([0-9a-f]{16})(?:-c([0-9a-f]{12}))?(?:-r(\d+))?(-d)?")
+_WRITTEN = re.compile(r"(?:h-)?([0-9a-f]{16})(?:-c([0-9a-f]{12}))?(?:-r(\d+))?(-d)?(?:-v(\d+))?")
 
 
 @dataclass(frozen=True)
@@ -21,22 +21,27 @@ class Ticket:
     """The other reviewers' views were shown."""
     categories: str = field(default="", compare=False)
     """A short hash of each category, since the content hash covers none of them."""
+    verdicts: int = 0
+    """Tells a sheet from one that was exported after more verdicts had come in."""
 
     @classmethod
     def of(cls, case: Case, standing: Standing) -> Self:
         categories = "".join(_mark(getattr(case, name)) for name in CATEGORIES)
-        return cls(case.content_hash, standing.reopenings, standing.status == "disputed", categories)
+        disputed = standing.status == "disputed"
+        return cls(case.content_hash, standing.reopenings, disputed, categories, standing.verdicts)
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
-        found = _WRITTEN.fullmatch(text.strip().lower())
-        return cls(found[1], int(found[3] or 0), bool(found[4]), found[2] or "") if found else None
+        if not (found := _WRITTEN.fullmatch(text.strip().lower())):
+            return None
+        return cls(found[1], int(found[3] or 0), bool(found[4]), found[2] or "", int(found[5] or 0))
 
     def __str__(self) -> str:
         """The prefix stops a spreadsheet reading the hash as a number."""
         categories = f"-c{self.categories}" if self.categories else ""
         again = f"-r{self.reopenings}" if self.reopenings else ""
-        return f"h-{self.content_hash}{categories}{again}{'-d' if self.dispute else ''}"
+        verdicts = f"-v{self.verdicts}" if self.verdicts else ""
+        return f"h-{self.content_hash}{categories}{again}{'-d' if self.dispute else ''}{verdicts}"
 
     def edits(self, typed: Mapping[str, str]) -> dict[str, str]:
         """Drop the categories that came back as they went out: the pool's may have been fixed meanwhile."""

@@ -63,9 +63,9 @@ async def import_cases(
     present = [*merge.added, *merge.updated, *merge.unchanged]
     # The person saw the file, so a case that was edited in the pool since is not theirs to approve.
     seen = [case for case in present if case.content_hash in in_file and case.id not in merge.conflicting]
-    approved = [case for case in seen if case.labelled] if approved_by else []
-    if approved_by:
-        approve(workspace, approved, approved_by)
+    approved = (
+        approve(workspace, [case for case in seen if case.labelled], approved_by) if approved_by else []
+    )
     if unlabelled := sum(not case.labelled for case in present):
         notes.append(
             f"Cases with no answer: {unlabelled}. Give them one in review; a release leaves them out."

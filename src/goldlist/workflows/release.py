@@ -15,6 +15,7 @@ from goldlist.releases.changes import compare_lists, give_reasons, only_bookkeep
 from goldlist.releases.quick import quick_tier
 from goldlist.releases.store import line_hashes, load_release, versions, write_release
 from goldlist.review.queue import Task, review_tasks
+from goldlist.review.state import count_cases
 from goldlist.text.counts import counts
 from goldlist.text.lists import some
 from goldlist.workflows.next_steps import first_step
@@ -63,7 +64,7 @@ def release(workspace: Workspace, reason: str) -> Released:
         changes = compare_lists(parent.cases if parent else [], cases)
         give_reasons(changes, {case.id: case for case in read_pool(workspace)}, tasks)
         hashes = line_hashes(cases)
-        approvers = Counter(vote.reviewer for case in cases for vote in tasks[case.id].standing.settled_by)
+        approvers = count_cases(vote for case in cases for vote in tasks[case.id].standing.settled_by)
         models = {
             model for case in cases for model in (case.provenance.model, case.provenance.checker) if model
         }

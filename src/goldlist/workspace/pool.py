@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from goldlist.errors import InputError
 from goldlist.records.base import digest
-from goldlist.records.case import Case, Rejection
+from goldlist.records.case import CATEGORIES, Case, Rejection
 from goldlist.records.decision import Decision, Tombstone
 from goldlist.text import fold
 from goldlist.workspace.files import append_records, read_records, write_text
@@ -125,10 +125,13 @@ def _reconcile(workspace: Workspace, lines: list[_Line], decisions: list[Decisio
 
     newest, *others = sorted(lines, key=rank, reverse=True)
     case, newest_order = newest.case, newest.order
+    if not newest.hand_edited:
+        _keep_categories(
+            case, others, [vote for vote in own if vote.backs in {case.content_hash, *corrected}]
+        )
     for other in others:
         case.retired = case.retired or other.case.retired
         provenance, theirs = case.provenance, other.case.provenance
-
         provenance.draws += [draw for draw in theirs.draws if draw not in provenance.draws]
         provenance.incident = provenance.incident or theirs.incident
         rival = other.case.content_hash not in {case.content_hash, *corrected}
@@ -136,3 +139,12 @@ def _reconcile(workspace: Workspace, lines: list[_Line], decisions: list[Decisio
             answer = json.dumps(other.case.answer, ensure_ascii=False)
             provenance.doubts.append(f"A merged branch had another version, with the answer {answer}.")
     return _Line(case, max(line.revision for line in lines), newest.checksum)
+
+
+def _keep_categories(case: Case, others: list[_Line], votes: list[Decision]) -> None:
+    """Take over each category that a reviewer corrected on another branch."""
+    in_order = sorted(votes, key=lambda vote: vote.at)
+    for name, vote in {name: vote for vote in in_order for name in CATEGORIES if name in vote.after}.items():
+        made = any(getattr(other.case, name) == vote.after[name] for other in others)
+        if made and getattr(case, name) == vote.before[name]:
+            setattr(case, name, vote.after[name])

@@ -7,6 +7,7 @@ from goldlist.records.base import Record, Summary
 from goldlist.review.agreement import independent_verdicts, krippendorff_alpha
 from goldlist.review.queue import Task, review_tasks
 from goldlist.review.standing import VOTES
+from goldlist.review.state import count_cases
 from goldlist.workflows.review.common import next_step
 from goldlist.workspace import Workspace
 
@@ -49,9 +50,7 @@ def review_status(workspace: Workspace) -> ReviewStatus:
     tasks = review_tasks(workspace)
     states = Counter(task.standing.status for task in tasks)
     units = independent_verdicts(decision for task in tasks for decision in task.history)
-    people = Counter(
-        name for task in tasks for name in {vote.reviewer for vote in task.history if vote.verdict in VOTES}
-    )
+    people = count_cases(vote for task in tasks for vote in task.history if vote.verdict in VOTES)
     reasons = Counter(
         task.standing.settled_by[0].reason or "not_given"
         for task in tasks
