@@ -104,6 +104,33 @@ def test_a_correction_outranks_bookkeeping_on_the_same_case(workspace, merge):
     assert (pool(workspace)["c2"].answer, pool(workspace)["c2"].retired) == ("30 days, if unused", "Old")
 
 
+@pytest.mark.parametrize("approvals", [1, 2])
+def test_categories_that_each_reviewer_corrected_are_both_kept(workspace, merge, approvals):
+    workspace.config.review.approvals = approvals
+    merge(
+        lambda: vote(workspace, "ana", name="c2", difficulty="hard"),
+        lambda: vote(workspace, "bo", name="c2", scenario="returns"),
+    )
+    assert pool(workspace)["c2"] == case(2, difficulty="hard", scenario="returns")
+    assert status(workspace, "c2") == "approved"
+
+
+def test_a_corrected_category_outlives_bookkeeping_on_the_same_case(workspace, merge):
+    merge(
+        lambda: vote(workspace, "ana", name="c2", difficulty="hard"),
+        lambda: [edit(workspace, "c2", weight=weight) for weight in (2.0, 3.0)],
+    )
+    assert pool(workspace)["c2"] == case(2, difficulty="hard", weight=3.0)
+
+
+def test_verify_finds_purged_text_that_a_merge_left_outside_the_releases(workspace, merge, cli):
+    merge(lambda: purge(workspace, ["c2"]), lambda: vote(workspace, "bo", name="c2", answer="Ask Jo Smith"))
+    assert "Purge them again: c2" in cli("verify", status=1)
+    cli("purge", "c2")
+    assert "Jo Smith" not in workspace.pool.read_text() + workspace.decisions.read_text()
+    assert cli("verify", "--json")["problems"] == []
+
+
 def test_two_v2s_are_explained_and_the_advice_works(workspace, merge, cli):
     def add_and_release(number):
         approve(workspace, add_cases(workspace, [case(number)]), "ana")

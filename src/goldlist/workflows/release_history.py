@@ -8,6 +8,7 @@ from pydantic import Field
 
 from goldlist.errors import CheckError
 from goldlist.records.base import Record, Summary
+from goldlist.records.case import Case
 from goldlist.records.manifest import Change, Manifest
 from goldlist.releases.changes import compare_lists, only_bookkeeping
 from goldlist.releases.store import find_version, load_release, read_lines, versions
@@ -15,6 +16,7 @@ from goldlist.review.corrections import differences
 from goldlist.review.state import histories
 from goldlist.text.lists import some
 from goldlist.workspace import Workspace
+from goldlist.workspace.files import read_records
 from goldlist.workspace.pool import purged_ids, read_pool
 
 
@@ -98,7 +100,7 @@ def release_diff(workspace: Workspace, old: str, new: str | None = None) -> Rele
 def verify(workspace: Workspace) -> Verification:
     """Check that every release is as it was written and follows from the one before."""
     read_pool(workspace)
-    histories(workspace)
+    held = {*histories(workspace), *(case.id for case in read_records(workspace.pool, Case))}
     purged, names = purged_ids(workspace), versions(workspace)
     manifests: dict[str, Manifest] = {}
     problems = []
@@ -120,6 +122,10 @@ def verify(workspace: Workspace) -> Verification:
             problems.append(f"{version} holds purged cases, as after a merge. Purge them again: {some(back)}")
         else:
             manifests[version] = manifest
+    if back := sorted(purged & held):
+        problems.append(
+            f"The pool or the decisions hold purged cases, as after a merge. Purge them again: {some(back)}"
+        )
     return Verification(
         status="failed" if problems else "done", intact=list(manifests), problems=problems, purged=len(purged)
     )
