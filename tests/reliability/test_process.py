@@ -78,6 +78,17 @@ def test_an_unset_variable_or_a_misplaced_option_does_nothing(copy_of, arguments
     assert contents(root) == before
 
 
+def test_a_tilde_that_the_shell_left_is_home_in_a_path_and_text_in_a_reason(copy_of, monkeypatch):
+    root = copy_of("scored")
+    monkeypatch.setenv("HOME", str(root / "home"))
+    goldlist_in(root, "export", "--format=jsonl", "--out=~/cases.jsonl")
+    goldlist_in(root, "dedup", "~/cases.jsonl", "--exact", "--out", "~/kept.jsonl")
+    first = json.loads((root / "home" / "kept.jsonl").read_text().splitlines()[0])
+    goldlist_in(root, "retire", first["id"], "-m", "~/old was deleted")
+    assert '"retired":"~/old was deleted"' in (root / "data" / "pool.jsonl").read_text()
+    assert not (root / "~").exists()
+
+
 def close_the_readers():
     reader, writer = os.pipe()
     os.close(reader)

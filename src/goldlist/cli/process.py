@@ -10,6 +10,7 @@ import sys
 import threading
 from contextlib import suppress
 from itertools import pairwise
+from pathlib import Path
 from typing import NoReturn
 
 import typer
@@ -34,6 +35,7 @@ def run(app: typer.Typer, interrupts: list[int]) -> NoReturn:
     try:
         _stop_promptly(interrupts, as_json)
         _check_arguments(arguments)
+        sys.argv[1:] = map(_at_home, sys.argv[:-1], arguments)
         status = app(prog_name="goldlist", standalone_mode=False) or 0
     except KeyboardInterrupt:
         status = _INTERRUPTED
@@ -57,6 +59,13 @@ def _check_arguments(arguments: list[str]) -> None:
             raise InputError(
                 f"Argument {number} is not valid Unicode. Set the terminal to UTF-8, or rename the file."
             )
+
+
+def _at_home(before: str, argument: str) -> str:
+    """Shells leave the `~` in `--out=~/x` and in quotes, where it would name a new folder."""
+    if {before, argument.partition("=")[0]} & {"-m", "--message", "--reason"}:
+        return argument
+    return re.sub(r"^(--[a-z-]+=)?~(?=[/\\])", lambda found: f"{found[1] or ''}{Path.home()}", argument)
 
 
 def _stop_promptly(interrupts: list[int], as_json: bool) -> None:
