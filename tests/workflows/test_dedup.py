@@ -134,3 +134,9 @@ def test_the_kept_rows_of_a_csv_file_keep_their_values(cli, tmp_path):
     (tmp_path / "in.csv").write_text("\n".join(lines))
     cli("dedup", tmp_path / "in.csv", "--exact", "--out", tmp_path / "kept.csv")
     assert (tmp_path / "kept.csv").read_text("utf-8-sig").splitlines() == lines
+
+
+def test_a_file_with_only_a_header_keeps_it(cli):
+    Path("in.csv").write_text("id;问题;team\r\n", encoding="utf-8")
+    assert cli("dedup", "in.csv", "--out", "kept.csv", "--json")["rows"] == 0
+    assert Path("kept.csv").read_text(encoding="utf-8-sig") == "id,问题,team\n"

@@ -13,7 +13,9 @@ from goldlist.curation.dedup import Duplicate, Search
 from goldlist.curation.dedup.rows import Sheet, read_sheet
 from goldlist.errors import InputError
 from goldlist.records.base import Record, Summary
-from goldlist.tables import check_writable, write_rows
+from goldlist.tables import BadRow, check_writable, write_rows
+from goldlist.tables.delimited import read_cells
+from goldlist.tables.reading import format_of
 from goldlist.workspace import Workspace
 from goldlist.workspace.outputs import check_output
 
@@ -87,7 +89,7 @@ def dedup(
     if not other:
         for row in gone:
             sheet.absorb(found[row].of, row)
-    _write(sheet, gone, out, removed)
+    _write(file, sheet, gone, out, removed)
 
     summary = DedupSummary(
         rows=len(sheet.rows),
@@ -151,14 +153,22 @@ def _search(
     return search, dict(sorted(found.items()))
 
 
-def _write(sheet: Sheet, gone: Mapping[int, RowPair], out: Path | None, removed: Path | None) -> None:
+def _write(
+    file: Path, sheet: Sheet, gone: Mapping[int, RowPair], out: Path | None, removed: Path | None
+) -> None:
     if out:
-        header = list(sheet.rows[0].values) if sheet.rows else []
+        header = list(sheet.rows[0].values) if sheet.rows else _lone_header(file)
         kept = (row.values for n, row in enumerate(sheet.rows) if n not in gone)
         write_rows(out, kept, columns=header, verbatim=True)
     if removed:
         rows = (_removed_row(sheet, row, pair) for row, pair in gone.items())
         write_rows(removed, rows, columns=_POINTERS, verbatim=True)
+
+
+def _lone_header(file: Path) -> list[str]:
+    """The column names of a CSV or TSV file that has no rows."""
+    records = list(read_cells(file, ())) if format_of(file) in (".csv", ".tsv") else []
+    return list(records[-1][1]) if records and not isinstance(records[-1], BadRow) else []
 
 
 def _removed_row(sheet: Sheet, row: int, pair: RowPair) -> dict[str, Any]:
