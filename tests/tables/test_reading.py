@@ -46,6 +46,8 @@ SAVED = {
     "chinese.csv": CLEAN.replace("question,answer", "问题,回答"),
     "packed.CSV.gz": gzip.compress(CLEAN.encode()),
     "rotated.jsonl.1": LINES,
+    "dated.log-20260301.gz": gzip.compress(LINES.encode()),
+    "hourly.log.2026-03-01_10": LINES,
     "powershell.jsonl": LINES.encode("utf-16"),
     "lines.json": LINES,
     "list.jsonl": json.dumps(OBJECTS, indent=2),

@@ -16,15 +16,14 @@ from goldlist.tables.structured import document_rows, json_rows, parquet_rows
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json", ".log")
 SUFFIXES = (*JSON_SUFFIXES, ".csv", ".tsv", *SHEET_SUFFIXES, ".parquet", ".yaml", ".yml", ".txt")
 
+_ROTATION = re.compile(r"(?:[._-]\d+(?:t\d+)?|\.gz)+$")
+
 OnBadRow = Callable[[BadRow], None]
 
 
 def format_of(path: Path) -> str:
-    """The suffix that names the format: `.jsonl` for `chat.JSONL.gz` and for the rotated `chat.jsonl.1`."""
-    suffixes = [suffix.lower() for suffix in path.suffixes]
-    while suffixes and (suffixes[-1] == ".gz" or suffixes[-1][1:].replace("-", "").isdigit()):
-        suffixes.pop()
-    return suffixes[-1] if suffixes else ""
+    """The suffix that names the format: `.jsonl` for `chat.JSONL.gz` and for the rotated `chat.jsonl-1`."""
+    return Path(_ROTATION.sub("", path.name.lower())).suffix
 
 
 def is_table(path: Path) -> bool:
