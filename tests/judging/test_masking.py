@@ -87,6 +87,13 @@ def test_a_number_in_a_tool_call_is_masked_like_its_text():
     assert "12345678" not in str(arguments) and (arguments["times"], arguments["urgent"]) == (2, True)
 
 
+def test_an_arguments_name_tells_what_its_value_is():
+    given = {"account_number": 31926819, "login": {"password": "hunter22"}, "order_id": "31926820"}
+    reply = masked("31926819 is locked.", calls=[ToolCall(name="look_up", arguments=given)])
+    assert "31926819" not in reply.model_dump_json() and "hunter22" not in reply.model_dump_json()
+    assert reply.tool_calls[0].arguments["order_id"] == "31926820"
+
+
 @pytest.mark.parametrize("number", [13812345678, "13812345678"])
 def test_a_number_that_the_case_expects_in_a_tool_call_stays(number):
     case = Case(question="Ring me.", tool_calls=[ToolCall(name="ring", arguments={"to": 13812345678})])

@@ -215,6 +215,27 @@ def test_with_one_message_a_row_the_assistant_asks_no_questions(events):
 
 
 @pytest.mark.parametrize(
+    ("asker", "helper"), [("End user", "Admin"), ("lead", "Operator"), ("访客", "智能客服")]
+)
+def test_a_help_desks_staff_ask_no_questions(events, asker, helper):
+    said = [(asker, "How do I pay?"), ("系统", "Chat assigned"), (helper, "By card.")]
+    rows = [{"session": "s", "sender": sender, "message": text} for sender, text in said]
+    assert [(e.question, e.answer) for e in events(rows)] == [("How do I pay?", "By card.")]
+
+
+def test_beside_a_reply_the_role_is_the_askers_job(events):
+    rows = [{"role": job, "message": "How do I pay?", "answer": "By card."} for job in ("admin", "developer")]
+    assert [event.question for event in events(rows)] == ["How do I pay?"] * 2
+
+
+def test_any_message_of_a_reply_may_carry_the_verdict(events):
+    said = [("Let me check.", None), ("By cheque.", "down"), ("Anything else?", "up")]
+    rows = [*MESSAGES, *({"role": "bot", "content": text, "feedback": vote} for text, vote in said)]
+    [event] = events([*rows, {"role": "system", "content": "Transferred", "handoff": True}])
+    assert (event.answer, event.feedback, event.handoff) == ("Let me check.\nBy cheque.", 0, True)
+
+
+@pytest.mark.parametrize(
     ("cell", "expected"),
     [
         ("👎", 0),

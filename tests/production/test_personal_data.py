@@ -73,3 +73,31 @@ def test_planted_values_are_nowhere_and_purge_takes_what_slipped(
     slipped = [case.id for case in read_pool(Workspace(root)) if case.question == SLIPPED]
     cli("purge", *slipped)
     assert holders(root, "Quillon") == []
+
+
+INTRODUCED = {"question": "My name is Tendai Okwuosa, account 55926817", "answer": "Your PIN is 482913."}
+REPEATED = {"question": "Why was 55926817 billed after entering 482913?", "answer": "Okwuosa, no idea."}
+AS_HISTORY = [INTRODUCED, *[{"question": "Are you there?", "answer": "Yes."}] * 3]
+
+
+@pytest.mark.parametrize("command", ["sample", "reflow", "serve"])
+@pytest.mark.parametrize("rows", [[INTRODUCED, REPEATED], [{**REPEATED, "history": AS_HISTORY}]])
+def test_a_value_goes_from_a_later_question_that_keeps_no_history(
+    make_workspace, cli, tmp_path, command, rows
+):
+    root = make_workspace(serve={"judge_share": 0}).root
+    rows = [{"session": "s", "message": number, **row} for number, row in enumerate(rows)]
+    comment = "55926817 is not even mine"
+    write_rows(log := tmp_path / "log.jsonl", [{**row, "thumbs": "down", "comment": comment} for row in rows])
+    if command == "serve":
+        with served(root) as client:
+            for row in rows:
+                client.post("/traces", json=row).raise_for_status()
+                down = {"session": "s", "message": row["message"], "thumbs": "down", "comment": comment}
+                client.post("/feedback", json=down).raise_for_status()
+        cli("reflow")
+    else:
+        cli(command, log, "--size", len(rows))
+    log.unlink()
+    assert "data/pool.jsonl" in holders(root, "billed after entering")
+    assert [value for value in ("55926817", "482913", "Okwuosa") if holders(root, value)] == []

@@ -100,6 +100,20 @@ def test_from_a_thumbs_down_to_a_run_that_shows_it_fixed(make_workspace, llm_ser
     ]
 
 
+def test_the_servers_follow_ups_get_their_history_and_a_late_hand_off_counts(make_workspace, cli):
+    workspace = make_workspace(serve={"judge_share": 0})
+    first = {"session": "s", "message": 1, "question": KEPT, "answer": "30."}
+    second = {"session": "s", "message": 2, "question": "And on Linux?"}
+    with served(workspace.root) as client:
+        for trace in (first, second, {**second, "handoff": True}, second):
+            client.post("/traces", json=trace).raise_for_status()
+        assert 'rag_events_total{kind="trace"} 2.0' in client.get("/metrics").text
+    cli("reflow")
+    [case] = read_pool(workspace)
+    assert [turn.content for turn in case.history] == [KEPT, "30."]
+    assert (case.question, case.provenance.incident.causes) == ("And on Linux?", ["handoff"])
+
+
 def test_a_question_that_stands_alone_is_one_failure_whatever_came_before(reflow):
     def row(user, *said):
         roles = ["user", "assistant"] * len(said)

@@ -56,6 +56,26 @@ def test_events_are_redacted_kept_once_and_survive_a_kill(make_workspace):
         assert not list(store.events())
 
 
+def test_a_trace_is_taken_as_an_application_holds_it(make_workspace):
+    workspace = make_workspace(serve={"judge_share": 0})
+    history = [
+        {"role": "system", "content": "Be kind."},
+        {"role": "user", "content": "Is there an API?"},
+        {"role": "assistant", "content": None, "tool_calls": []},
+    ]
+    traces = [
+        trace(1, answer=None, history=None, handoff=None),
+        trace(2, history=history, contexts=[{"page_content": "Yes."}]),
+    ]
+    with served(workspace.root) as client:
+        client.post("/traces", json=traces).raise_for_status()
+        wrong = client.post("/traces", json=trace(3, history=[{"role": "Maria", "content": "Hi"}]))
+    assert (wrong.status_code, "history" in wrong.text, "Maria" in wrong.text) == (422, True, False)
+    with closing(EventStore(workspace.store / NAME)) as store:
+        failed, later = store.events()
+    assert (failed.answer, [turn.content for turn in later.history]) == (None, ["Is there an API?"])
+
+
 def test_limits(make_workspace, cli):
     workspace = make_workspace(serve={"judge_share": 0, "max_body_kb": 20, "max_events_per_second": 5})
     assert "GOLDLIST_SERVE_TOKEN" in cli("serve", "--host", "0.0.0.0", status=2)

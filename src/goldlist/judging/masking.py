@@ -40,7 +40,7 @@ class Masker:
 
     def __init__(self, redactor: Redactor, documents: Sequence[str] = (), *, names: bool = True) -> None:
         self._redactor, self._documents, self._names = redactor, Containment(documents), names
-        self._values_in = lru_cache(maxsize=4096)(self._search)
+        self.values_in = lru_cache(maxsize=4096)(self._search)
 
     def reply(self, case: Case, reply: Reply) -> Reply:
         """For a case of the list, which is stored as it is."""
@@ -63,12 +63,12 @@ class Masker:
         fields, replied = self._replaced(data, values)
         return Case.model_validate(case.model_dump() | fields), Reply.model_validate(replied)
 
-    def everything(self, data: T) -> T:
-        """For the texts of one exchange, in a JSON value."""
-        return self._replaced(data, self._values(data))
+    def everything(self, data: T, before: list[str]) -> T:
+        """For the texts of one exchange, in a JSON value. What was found `before` it goes too."""
+        return self._replaced(data, self._values([before, data]))
 
     def _values(self, data: Any) -> list[_Value]:
-        return [value for text in _texts(data) for value in self._values_in(text)]
+        return [value for text in (*_texts(data), *_arguments(data)) for value in self.values_in(text)]
 
     def _search(self, text: str) -> list[_Value]:
         if self._documents.holds(text):
@@ -137,6 +137,15 @@ def _bare(text: str) -> str:
 def _texts(data: Any) -> Iterator[str]:
     """Whole numbers too: a tool may take a phone or card number as one."""
     return strings_in(json.loads(json.dumps(data, default=str), parse_int=str))
+
+
+def _arguments(data: Any, in_call: bool = False) -> Iterator[str]:
+    """Each argument of a tool after its name, which may be all that says what a number is."""
+    for name, item in data.items() if isinstance(data, dict) else (("", item) for item in data):
+        if isinstance(item, dict | list):
+            yield from _arguments(item, in_call or name == "arguments")
+        elif in_call and type(item) in (str, int):
+            yield f"{name}: {item}"
 
 
 def _rewritten(data: Any, rewrite: Callable[[str], str]) -> Any:

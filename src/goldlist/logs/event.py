@@ -21,6 +21,8 @@ class LogEvent:
     """What the system replied, which is never taken for the right answer."""
     history: list[Turn] = field(default_factory=list)
     """The turns before the question: from its own row, or, for a follow-up, from its session."""
+    before: tuple[str, ...] = ()
+    """More of the conversation. It is never kept, and tells redaction which values are personal."""
     count: int = 1
     """Above 1 where the log is already a tally."""
     user: str | None = None

@@ -148,7 +148,8 @@ def _event(row: Row, columns: Columns, settings: LogSettings, clock: Clock, deta
     # Beside a session or a reply, a column called `count` counts something else.
     if "count" in cells and ("count" in columns.mapping or cells.keys().isdisjoint(_OF_ONE_ASKING)):
         event.count = _count(cells["count"], row)
-    if "role" in cells and "question" not in cells:
+    # Beside a reply, `admin` or `developer` is the job of the person who asks.
+    if "role" in cells and "question" not in cells and not as_text(cells.get("answer")):
         speaker = conversations.ROLES.get(str(cells["role"]).strip().lower(), "user")
         if speaker != "user":
             event.answer = event.question if speaker else None

@@ -23,7 +23,7 @@ from goldlist.logs.event import LogEvent
 from goldlist.logs.events import LogSource
 from goldlist.logs.parts import Part, part_events, split
 from goldlist.logs.queries import classify
-from goldlist.logs.sessions import needed_history
+from goldlist.logs.sessions import trim_history
 from goldlist.parallel import spread
 from goldlist.records.base import digest
 from goldlist.records.case import Turn
@@ -148,7 +148,7 @@ def _count(block: list[LogEvent], settings: LogSettings, keep: int, salt: int) -
             tally.dropped[dropped] += event.count
             continue
         if event.history:
-            event.history = needed_history(event)
+            trim_history(event)
             key = question_key(event.question, event.history)
         usable.append(event)
         found.append(key)

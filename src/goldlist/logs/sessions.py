@@ -10,6 +10,8 @@ from goldlist.records.case import Turn
 
 HISTORY_TURNS = 4
 OPEN_SESSIONS = 20_000
+OPENING_TURNS = 8
+"""Where people say who they are."""
 
 
 class Sessions:
@@ -28,11 +30,14 @@ class Sessions:
             if earlier and event.time and earlier[-1].time and earlier[-1].time > event.time:
                 earlier = []
             if not event.count:
-                if earlier and event.answer:
+                if earlier:
                     _answer(earlier[-1], event)
             elif not (query := classify(event.question)).dropped:
-                if query.follow_up and earlier and event.session and not event.history:
-                    event.history = [turn for before in earlier for turn in _turns(before)]
+                if earlier and event.session:
+                    last = earlier[-1]
+                    event.before = (*last.before[:OPENING_TURNS], last.question, last.answer or "")
+                    if query.follow_up and not event.history:
+                        event.history = [turn for before in earlier for turn in _turns(before)]
                 earlier = [*earlier[1 - HISTORY_TURNS // 2 :], event]
             self._open[event.session or ""] = earlier
             if len(self._open) > OPEN_SESSIONS:
@@ -54,17 +59,20 @@ def _seconds(event: LogEvent) -> float:
     return event.time.timestamp() if event.time else 0
 
 
-def needed_history(event: LogEvent) -> list[Turn]:
+def trim_history(event: LogEvent) -> None:
     """A question that stands alone is the same question whatever came before it."""
-    return event.history[-HISTORY_TURNS:] if classify(event.question).follow_up else []
+    event.before += tuple(turn.content for turn in (*event.history[:OPENING_TURNS], *event.history[-2:]))
+    event.history = event.history[-HISTORY_TURNS:] if classify(event.question).follow_up else []
 
 
 def _answer(asked: LogEvent, said: LogEvent) -> None:
-    if asked.answer is None:
-        asked.answer = said.answer
-        asked.feedback = asked.feedback if said.feedback is None else said.feedback
-        asked.comment, asked.handoff = said.comment or asked.comment, said.handoff or asked.handoff
-        asked.scores |= said.scores
+    """A reply may take several messages. The first is kept, and any that is rated worse."""
+    worse = said.feedback is not None and (asked.feedback is None or said.feedback < asked.feedback)
+    if said.answer and (worse or not asked.answer):
+        asked.answer = f"{asked.answer}\n{said.answer}" if asked.answer else said.answer
+    asked.feedback = said.feedback if worse else asked.feedback
+    asked.comment, asked.handoff = said.comment or asked.comment, said.handoff or asked.handoff
+    asked.scores = said.scores | asked.scores
 
 
 def _turns(event: LogEvent) -> Iterator[Turn]:

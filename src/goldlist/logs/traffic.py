@@ -45,6 +45,8 @@ class Asked:
     marks: list[str]
     line: int
     time: float | None
+    beside: tuple[str, ...]
+    """The rest of its conversation, unredacted."""
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,7 @@ def read_traffic(
 
 
 def redacted(asked: Asked, redactor: Redactor, names: bool = True) -> Asked:
-    text, history = redactor.redact_exchange(asked.text, asked.history, names)
+    text, history = redactor.redact_exchange(asked.text, asked.history, asked.beside, names)
     return replace(asked, text=text, history=history)
 
 
@@ -118,7 +120,8 @@ def _asked(key: int, event: LogEvent, count: int, weight: float, marks: dict[str
     history = [Turn(role=turn.role, content=_opening(turn.content)) for turn in event.history]
     origin = Path(file).name + event.place.removeprefix(file)
     time = event.time.timestamp() if event.time else None
-    return Asked(event.question, history, count, weight, origin, key, marks.get(file, []), event.line, time)
+    place, beside = (marks.get(file, []), event.line, time), (*event.before, event.answer or "")
+    return Asked(event.question, history, count, weight, origin, key, *place, beside)
 
 
 def _opening(text: str) -> str:

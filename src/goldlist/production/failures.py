@@ -9,7 +9,7 @@ from goldlist.config.reflow import ReflowSettings
 from goldlist.logs.event import LogEvent
 from goldlist.logs.queries import classify
 from goldlist.logs.scan import question_key, without_collection
-from goldlist.logs.sessions import OPEN_SESSIONS, in_time_order, needed_history
+from goldlist.logs.sessions import OPEN_SESSIONS, in_time_order, trim_history
 from goldlist.production.rephrasings import Rephrasings
 from goldlist.tables.columns import key
 
@@ -52,7 +52,7 @@ def find_failures(
 
     def note(event: LogEvent, cause: str, told_by: LogEvent | None = None) -> None:
         event.comment = event.comment or (told_by.comment if told_by else None)
-        event.history = needed_history(event)
+        trim_history(event)
         who = {
             event.user or event.session or event.place,
             *(f"{event.place}#{n}" for n in range(1, event.count)),

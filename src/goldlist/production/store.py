@@ -8,11 +8,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from goldlist.errors import IncompleteError
 from goldlist.logs.event import LogEvent
+from goldlist.logs.sessions import Sessions
 from goldlist.records.events import Feedback, Trace
 from goldlist.text import fold
 
@@ -63,7 +65,7 @@ class EventStore:
         return bytes.fromhex(self.rows("select value from facts where name = 'salt'")[0][0])
 
     def add(self, events: Sequence[tuple[Trace | Feedback, bool]]) -> None:
-        """Each event comes with whether to judge it. One that is held already changes nothing."""
+        """Each event comes with whether to judge it. A trace that is held can only gain a hand-off."""
         now, counts = time.time(), Counter[str]()
         with self._transaction() as database:
             for event, judge in events:
@@ -79,6 +81,11 @@ class EventStore:
                             judge * _JUDGE_TRIES,
                         ),
                     ).rowcount
+                    if event.handoff:
+                        database.execute(
+                            "update traces set handoff = 1 where session = ? and message = ?",
+                            (event.session, event.message),
+                        )
                 else:
                     changed = database.execute(
                         "insert into feedback values (?, ?, ?, ?, ?) on conflict do update "
@@ -122,19 +129,17 @@ class EventStore:
     def events(self, since: float = 0, *, thumbs_down: bool = False) -> Iterator[LogEvent]:
         """Traces with their feedback and scores, oldest first."""
         query = (
-            "select t.rowid, t.time, trace, scores, thumbs, comment from traces t "
+            "select t.rowid, t.time, trace, handoff, scores, thumbs, comment from traces t "
             "left join feedback f using (session, message) where "
             + ("f.time >= ? and thumbs = 'down'" if thumbs_down else "t.time >= ?")
             + " order by t.time, t.rowid"
         )
         with self._transaction() as database:
-            for number, at, stored, scores, thumbs, comment in database.execute(query, (since,)):
+            for number, at, stored, handoff, scores, thumbs, comment in database.execute(query, (since,)):
                 trace = Trace.model_validate_json(stored)
                 yield LogEvent(
-                    **{
-                        name: getattr(trace, name)
-                        for name in ("question", "session", "history", "user", "handoff")
-                    },
+                    **{name: getattr(trace, name) for name in ("question", "session", "history", "user")},
+                    handoff=bool(handoff),
                     file=NAME,
                     line=number,
                     unit="trace",
@@ -144,6 +149,13 @@ class EventStore:
                     comment=comment,
                     scores=json.loads(scores or "{}"),
                 )
+
+    def conversations(self) -> Iterator[LogEvent]:
+        """All events. A follow-up that came without its history gets it from its session."""
+        events, sessions = self.events(), Sessions()
+        while block := list(islice(events, 1000)):
+            sessions.link(block)
+            yield from block
 
     def erase_before(self, moment: float) -> None:
         """In small steps, so that intake never waits long for the write lock."""

@@ -19,7 +19,7 @@ def _as_thumbs(value: Any) -> Any:
 
 
 def _as_passage(value: Any) -> Any:
-    return value.get("text", value) if isinstance(value, dict) else value
+    return value.get("text", value.get("page_content", value)) if isinstance(value, dict) else value
 
 
 Id = Annotated[str, BeforeValidator(_as_id), Field(min_length=1, max_length=500)]

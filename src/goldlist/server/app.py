@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request, Response
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
 import goldlist
 from goldlist.errors import GoldlistError, explain
@@ -19,14 +19,27 @@ from goldlist.records.events import Feedback, Trace
 from goldlist.server import is_loopback
 from goldlist.server.intake import Intake
 from goldlist.server.metrics import Metrics
+from goldlist.tables.conversations import case_turns
 from goldlist.workspace import Workspace
 
 E = TypeVar("E", Trace, Feedback)
 
 _MOST_UNWRITTEN = 5000
-_LISTS: dict[type, TypeAdapter[Any]] = {
-    Trace: TypeAdapter(list[Trace]),
-    Feedback: TypeAdapter(list[Feedback]),
+
+
+def _tidied(event: Any) -> Any:
+    """A null is no value, and a history is read as a table's is."""
+    if not isinstance(event, dict):
+        return event
+    given = ((name, value) for name, value in event.items() if value is not None)
+    return {name: case_turns(value) if name == "history" else value for name, value in given}
+
+
+_TRACE = Annotated[Trace, BeforeValidator(_tidied)]
+_FEEDBACK = Annotated[Feedback, BeforeValidator(_tidied)]
+_READERS: dict[type, tuple[TypeAdapter[Any], TypeAdapter[Any]]] = {
+    Trace: (TypeAdapter(_TRACE), TypeAdapter(list[_TRACE])),
+    Feedback: (TypeAdapter(_FEEDBACK), TypeAdapter(list[_FEEDBACK])),
 }
 
 
@@ -125,10 +138,9 @@ async def _body(request: Request, most_kb: int) -> bytes:
 
 def _parse(body: bytes, kind: type[E]) -> Sequence[E]:
     """One event, or a list of them."""
+    one, many = _READERS[kind]
     try:
-        events: list[E] = (
-            _LISTS[kind].validate_json(body) if body[:1] == b"[" else [kind.model_validate_json(body)]
-        )
+        events: list[E] = many.validate_json(body) if body[:1] == b"[" else [one.validate_json(body)]
     except ValidationError as error:
         raise HTTPException(422, explain(error)) from None
     return events

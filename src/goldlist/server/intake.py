@@ -2,11 +2,12 @@
 
 import asyncio
 import hashlib
+from collections import OrderedDict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from goldlist.judging.masking import Masker
-from goldlist.logs.sessions import HISTORY_TURNS
+from goldlist.logs.sessions import HISTORY_TURNS, OPEN_SESSIONS, OPENING_TURNS
 from goldlist.production.store import NAME, EventStore
 from goldlist.records.events import Feedback, Trace
 from goldlist.workflows.session import Session
@@ -27,6 +28,8 @@ class Intake:
         self._share = workspace.config.serve.judge_share
         self._store = EventStore(workspace.store / NAME)
         self._salt = self._store.salt()
+        # By session, and in memory only: the texts in which something personal was found.
+        self._telling: OrderedDict[str, list[str]] = OrderedDict()
         self._thread = ThreadPoolExecutor(1)
         self._waiting: list[tuple[Events, asyncio.Future[None]]] = []
         self._writing: asyncio.Task[None] | None = None
@@ -66,8 +69,9 @@ class Intake:
             "session": self._hash(event.session),
             "message": self._hash(f"{event.session}\0{event.message}"),
         }
+        before = self._telling.get(ids["session"], [])
         if isinstance(event, Feedback):
-            comment = self._redactor.redact([event.comment])[0] if event.comment else None
+            comment = self._redactor.redact_together([event.comment, *before])[0] if event.comment else None
             return event.model_copy(update={**ids, "comment": comment}), False
         judge = int(ids["message"][:8], 16) / 2**32 < self._share
         texts = {
@@ -76,9 +80,19 @@ class Intake:
             "answer": event.answer,
             "contexts": event.contexts if judge else None,
         }
-        masked = self._masker.everything(texts)
+        said = [*(turn.content for turn in event.history[:OPENING_TURNS]), event.question, event.answer]
+        before = list(dict.fromkeys([*before, *filter(self._masker.values_in, said)]))
+        masked = self._masker.everything(texts, before)
+        self._remember(ids["session"], before)
         user = self._hash(event.user) if event.user else None
         return Trace.model_validate({**ids, **masked, "user": user, "handoff": event.handoff}), judge
+
+    def _remember(self, session: str, texts: list[str]) -> None:
+        if texts:
+            self._telling[session] = texts[:OPENING_TURNS]
+            self._telling.move_to_end(session)
+            if len(self._telling) > OPEN_SESSIONS:
+                self._telling.popitem(last=False)
 
     def _hash(self, name: str) -> str:
         """Applications use e-mail addresses and phone numbers as ids."""

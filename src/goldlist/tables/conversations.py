@@ -8,11 +8,12 @@ from goldlist.tables.columns import Columns, as_list, as_text, parsed
 from goldlist.tables.names import NAMES
 
 ROLES: dict[str, str | None] = {
-    **dict.fromkeys("user human humanmessage customer visitor client 用户 客户 访客".split(), "user"),
-    **dict.fromkeys(
-        "assistant ai aimessage bot chatbot gpt model agent 助手 客服 机器人".split(), "assistant"
-    ),
-    **dict.fromkeys("system systemmessage developer tool toolmessage function".split()),
+    **dict.fromkeys("user human humanmessage customer visitor client 用户 客户 访客 顾客".split(), "user"),
+    **dict.fromkeys(("end user", "end-user", "end_user", "lead", "contact"), "user"),
+    **dict.fromkeys("assistant ai aimessage bot chatbot gpt model 助手 机器人 智能客服".split(), "assistant"),
+    **dict.fromkeys("agent admin operator support staff 客服 人工客服 人工 坐席".split(), "assistant"),
+    **dict.fromkeys(("ai agent", "live agent", "virtual agent", "support agent"), "assistant"),
+    **dict.fromkeys("system systemmessage developer tool toolmessage function 系统".split()),
 }
 """Who speaks under each name. None: the message is no turn."""
 

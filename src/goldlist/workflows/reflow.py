@@ -152,7 +152,7 @@ def _sources(workspace: Workspace, files: Sequence[str | Path]) -> list[LogSourc
 def _events(workspace: Workspace, path: LogSource, bad_rows: list[BadRow]) -> Iterator[LogEvent]:
     if isinstance(path, Path) and path.name == store.NAME:
         with closing(store.EventStore(path)) as events:
-            yield from events.events()
+            yield from events.conversations()
     else:
         for event in read_events(path, workspace.config.logs, on_bad_row=bad_rows.append):
             event.file = path.name + event.file.removeprefix(str(path))
@@ -191,7 +191,7 @@ def _choose(session: Session, failures: list[Failure], size: int) -> tuple[list[
 
 
 def _as_case(session: Session, event: LogEvent) -> Case:
-    question, history = session.redactor.redact_exchange(event.question, event.history)
+    question, history = session.redactor.redact_exchange(event.question, event.history, _around(event))
     return Case(
         question=question,
         history=history,
@@ -202,14 +202,13 @@ def _as_case(session: Session, event: LogEvent) -> Case:
     )
 
 
+def _around(event: LogEvent) -> list[str]:
+    return [event.answer or "", event.comment or "", *dict.fromkeys(event.before)]
+
+
 def _incident(session: Session, failure: Failure) -> Incident:
     event = failure.event
-    said = [
-        event.answer or "",
-        event.comment or "",
-        event.question,
-        *(turn.content for turn in event.history),
-    ]
+    said = [*_around(event), event.question, *(turn.content for turn in event.history)]
     answer, comment, *_ = session.redactor.redact_together(said)
     causes = [cause for cause, _ in failure.causes.most_common()]
     return Incident(

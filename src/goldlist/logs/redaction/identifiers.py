@@ -24,6 +24,7 @@ _KEY = re.compile(
     r"""-----BEGIN\ [A-Z ]*PRIVATE\ KEY-----[\s\S]*?(?:-----END\ [A-Z ]*KEY-----|\Z)
     | \b(?: (?:[spr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|hf_|npm_|pypi-|whsec_|gsk_|xai-|AIza)
             (?=[\w-]{0,80}(?:\d|[A-Z]\w*[A-Z]))[\w-]{12,}
+        | [a-z]{2,12}_(?:live|test)_(?=[A-Za-z]*\d)[A-Za-z0-9]{16,}
         | (?:AKIA|ASIA|LTAI|AKID)[A-Za-z0-9]{12,}
         | (?:eyJ|SG\.|ya29\.)[\w-]{8,}(?:\.[\w-]{4,}){0,2} )""",
     re.ASCII | re.VERBOSE,
@@ -31,6 +32,7 @@ _KEY = re.compile(
 _LONG_TOKEN = re.compile(r"(?<![\w/+=.-])[A-Za-z0-9+/]{32,}={0,2}(?![\w-])", re.ASCII)
 _SECRET = re.compile(
     r"""://[^\s:/@]{0,64}:(?P<url>[^\s/]{1,128})@
+    | \bcurl\ (?:\S+\ ){0,6}?(?:-u|--user)\ ["']?[^\s:]{1,64}:(?P<login>(?![<{$])[^\s"']{1,128})
     | (?: pass(?:word|wd|code|phrase) | pwd | \b(?:pass|pw) | 密[码碼] | 口令 )
       (?:["']?\ ?[:=]\ ?|\ (?:\w+\ ){0,2}(?:is|was|to):?\ |[改设换填输用]?[是为成的了]{1,2}:?\ ?|\ ?)
       ["'`“]? (?P<password>(?![<{$\[(])[!#-&(-+\--_a-~]{3,127}[\w!#$%&*@+=^~])
@@ -40,13 +42,14 @@ _SECRET = re.compile(
       ["'`“]? (?P<token>(?<!\w)[\w+/][\w+/.~-]{10,}[\w+/]=*)""",
     _FLAGS,
 )
-_IPV4 = re.compile(r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d)", re.ASCII)
+_IPV4 = re.compile(r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d|(?<=\.0)/\d)", re.ASCII)
 _IPV6 = re.compile(r"(?<![\w:])(?:[0-9a-f]{1,4}::?){2,7}(?:[0-9a-f]{1,4})?(?![\w:])", _FLAGS)
 _PUBLIC_SERVERS = {"8.8.8.8", "8.8.4.4", "1.1.1.1", "114.114.114.114", "192.168.0.1", "192.168.1.1"}
 _IBAN = re.compile(r"\b[a-z]{2}\d\d(?:\ ?[a-z0-9]{4}){2,7}(?:\ ?[a-z0-9]{1,3})?\b", _FLAGS)
 
 
-_UNIT = r"\ ?(?:[%元块条行]|字节|毫秒|积分|(?:bytes|rows|records|points|seconds|ms|usd|eur|gbp|dollars)\b)"
+_UNIT = r"""\ ?(?:[%元块条秒]|行(?![吗么不])|个(?!人)|字节|毫秒|积分
+    | (?:bytes|[kmgt]b|rows|records|points|seconds|ms|usd|eur|gbp|dollars)\b)"""
 
 
 def _number(shape: str) -> re.Pattern[str]:
@@ -57,7 +60,8 @@ def _number(shape: str) -> re.Pattern[str]:
 _SHAPES = [
     (kind, _number(shape))
     for kind, shape in (
-        ("id", r"[1-9]\d{5}\ ?(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d\ ?\d{3}[\dx]"),  # China
+        ("id", r"[1-9]\d{5}[ -]?(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d[ -]?\d{3}[\dx]"),  # China
+        ("id", r"[1-9]\d{3}\ \d\d(?:19|20)\ \d{4}\ [0-3]\d{3}\ \d[\dx]"),  # the same, in fours
         ("id", r"\d{3}-\d\d-\d{4}"),  # United States
         ("id", r"[a-ceghj-pr-tw-z]{2}\ ?\d\d\ ?\d\d\ ?\d\d\ ?(?-i:[A-D])"),  # United Kingdom
         ("id", r"[a-z]{1,2}\d{6}\([\da]\)"),  # Hong Kong
@@ -69,11 +73,13 @@ _SHAPES = [
         ("card", r"3\d{3}[ -]\d{6}[ -]\d{4,5} | 62\d{14,17} | (?:4\d|5[1-5])\d{14}"),
         ("phone", r"(?:(?:\+|00)?86[ -]?)?1[3-9]\d[ .-]?\d{4}[ .-]?\d{4}"),  # China
         ("phone", r"(?:\+?1[ .-]?)?(?:\(\d{3}\)[ -]?\d{3}[ .-]|\d{3}[ -]\d{3}[ -]|\d{3}\.\d{3}\.)\d{4}"),
-        ("phone", r"1?(?!214748364[78]|32212\d{5})[2-9]\d\d[2-9]\d{6}"),  # but not 2^31 or a Windows error
+        ("phone", r"1?(?!214748364[78]|32212|(?<=-)214[67])[2-9]\d\d-?[2-9]\d{6}"),  # not 2^31 or an error
         ("phone", r"\(?0[1-9]\d{0,3}\)?[ /-]?\d{3,4}[ -]?\d{3,4}(?<=[\d ()/-]{10})"),  # with a trunk prefix
+        ("phone", r"0[1-9]\d\d?-\d{7,8}-\d{1,4}"),  # with an extension
         ("phone", r"0[1-9](?:[ .]\d\d){4}"),  # France
     )
 ]
+_SHAPES.append(("phone", re.compile(r"(?:(?<=_)|(?<=\b[vw]x))1[3-9]\d{9}(?!\w|\.\d)", _FLAGS)))
 _DIGIT_RUN = _number(r"[2-6]\d{12,18}")
 _INTERNATIONAL = re.compile(
     r"(?:(?<![\d+])\(?\+|(?<![\w.-])(?<!\d )00(?= ?\d{1,3}[ -])) ?\d[\d ().-]{6,22}\d", re.ASCII
@@ -84,9 +90,11 @@ _ANY_NUMBER = re.compile(
 _AMOUNT = re.compile(_UNIT, _FLAGS)
 _NOT_A_SECRET = re.compile(
     r"""(?:19|20)\d\d[-/.]\d\d?[-/.]\d\d?(?:\ \d\d)? | \d\d?[-/.]\d\d?[-/.](?:19|20)\d\d(?:\ \d\d)?
-    | \d+\.\d\d | (?:19|20)\d\d[ /-](?:19|20)\d\d | [1-9]\d?0{4,}""",
+    | \d+\.\d\d | (?:19|20)\d\d[ /-](?:19|20)\d\d | [1-9]\d?0{4,}
+    | 20[0-3]\d(?:0[1-9]|1[0-2])[0-3]\d\Z | [01]\d[03]0-[12]\d[03]0\Z""",
     _FLAGS,
 )
+_TERM = re.compile(r"(?:aes|sha|rsa|utf)-\d+(?:-[a-z]{3})? | \d+-(?:char|digit|bit|day)[a-z]*", _FLAGS)
 
 
 def _cue(words: str, gap: int) -> re.Pattern[str]:
@@ -116,13 +124,16 @@ _CUES = (  # kind, fewest digits, cue
     ("bank", 6, _cue(_BANK_WORDS, 14)),
     ("phone", 7, _cue(_PHONE_WORDS, 16)),
 )
+_LEADS_TO = r"(?:[ :#=-]|number|no\.?|id|is|of|号|是|为){0,6}\Z"
 _HARMLESS = re.compile(
     r"""(?:\b(?:order|invoice|tracking|ticket|error|errno|exit|status|(?<!sort\ )code|build|version|ref
-        | reference|sku|part|isbn|serial|transaction|timestamp|limit|bytes|model|balance|charged)
-      | 订单|单号|工单|错误码?|报错|代码|版本|流水|型号|(?<![证件])编号|余额)
-    (?:[ :#=-]|number|no\.?|id|is|of|号|是|为){0,6}\Z""",
+        | reference|sku|part|isbn|serial|transaction|timestamp|model|ports?)
+      | 订单|单号|工单|错误码?|报错|代码|版本|流水|型号|(?<![证件])编号)"""
+    + _LEADS_TO,
     _FLAGS,
 )
+_SUM = re.compile(r"(?:\b(?:limit|bytes|balance|charged)|余额)" + _LEADS_TO, _FLAGS)
+_SHOWN = re.compile(r"(?:\breturn(?:s|ed)|返回|提示)[ :]*\Z", _FLAGS)
 _VERSION = _cue(r"\b(?:v|version|build|firmware|release|(?:up|down)grad\w+)\b | 版本|固件|升级", 8)
 _NETWORK = re.compile(r"\b(?:ip|address|host|server|ping|ssh|dns)\b | 地址|服务器|://", _FLAGS)
 _HANDLE = re.compile(r"(?:微信号?|wechat(?:\ id)?|\b[vw]x)(?:[是为:]|\ is)[ :]*([a-z][\w-]{5,19})\b", _FLAGS)
@@ -130,13 +141,15 @@ _HANDLE = re.compile(r"(?:微信号?|wechat(?:\ id)?|\b[vw]x)(?:[是为:]|\ is)[
 # Quick looks that spare ordinary text the patterns above.
 _EMAIL_HINTS = ("@", "%40", "[at]", "(at)", " dot ", ".com", "艾特")
 _SECRET_HINTS = (
-    "://", "pass", "pw", "key", "token", "secret", "bearer", "basic", "credential", " code",
+    "://", "curl", "pass", "pw", "key", "token", "secret", "bearer", "basic", "credential", " code",
     "密", "秘", "令", "码",
 )  # fmt: skip
 _LONG_WORD = re.compile(r"[A-Za-z0-9_+/.-]{15}|PRIVATE KEY")
 _ADDRESS_HINT = re.compile(r"\.[0-9]+\.[0-9]|:[0-9A-Fa-f]*:")
 _SPELLED_NUMBER = re.compile("[〇零幺一二三四五六七八九]{7,}")
 _AS_DIGITS = str.maketrans("〇零幺一二三四五六七八九", "001123456789")
+_LONG_DASH = re.compile("(?<=[0-9])—(?=[0-9])")
+_JOINT = re.compile("_|(?<=[a-z])(?=Number|No|Id)")
 _DIGITS = re.compile("[0-9][^0-9]{0,2}[0-9][^0-9]{0,2}[0-9]")
 _SIX_DIGITS = re.compile("[0-9](?:[^0-9]{0,2}[0-9]){5}")
 
@@ -144,7 +157,7 @@ _SIX_DIGITS = re.compile("[0-9](?:[^0-9]{0,2}[0-9]){5}")
 def find_identifiers(text: str) -> Iterator[Finding]:
     """Findings may overlap; the surest come first."""
     if not text.isascii():
-        text = _SPELLED_NUMBER.sub(lambda match: match[0].translate(_AS_DIGITS), text)
+        text = _SPELLED_NUMBER.sub(lambda match: match[0].translate(_AS_DIGITS), _LONG_DASH.sub("-", text))
     lowered = text.lower()
     yield from _keys(text, any(hint in lowered for hint in _SECRET_HINTS))
     if any(hint in lowered for hint in _EMAIL_HINTS):
@@ -160,7 +173,13 @@ def find_identifiers(text: str) -> Iterator[Finding]:
 
 
 def _before(text: str, start: int) -> str:
-    return text[max(start - _CONTEXT, 0) : start]
+    """`account_number` and `accountNumber` are two words."""
+    return _JOINT.sub(" ", text[max(start - _CONTEXT, 0) : start])
+
+
+def _is_harmless(before: str, kind: str) -> bool:
+    """No sum is as long as a card's number, so "you charged 4111 …" names the card."""
+    return bool(_HARMLESS.search(before) or (kind != "card" and _SUM.search(before)))
 
 
 def _keys(text: str, announced: bool) -> Iterator[Finding]:
@@ -177,8 +196,10 @@ def _keys(text: str, announced: bool) -> Iterator[Finding]:
 
 def _is_secret(part: str, value: str, lead: str) -> bool:
     """`lead` is what stands before the value: "password is ", "token=" and so on."""
+    if _TERM.fullmatch(value):  # "Is my password AES-256 encrypted?"
+        return False
     if part != "password":
-        return part == "url" or bool(re.search(r"\d.*\d", value) and not _NOT_A_SECRET.match(value))
+        return part != "token" or bool(re.search(r"\d.*\d", value) and not _NOT_A_SECRET.match(value))
     if lead[-1].isascii() and lead[-1].isalpha():  # "passwordless"
         return False
     if re.match(r"(?i)pass\b", lead) and not (re.search("[A-Za-z]", value) and re.search(r"\d", value)):
@@ -234,7 +255,7 @@ def _checked(text: str) -> Iterator[Finding]:
 def _shaped(text: str) -> Iterator[Finding]:
     for kind, shape in _SHAPES:
         for match in shape.finditer(text):
-            if not _HARMLESS.search(_before(text, match.start())):
+            if not _is_harmless(_before(text, match.start()), kind):
                 yield Finding(*match.span(), kind)
     for match in _DIGIT_RUN.finditer(text):
         from stdnum import luhn
@@ -250,7 +271,7 @@ def _announced(text: str) -> Iterator[Finding]:
         if digits < 3 or _NOT_A_SECRET.fullmatch(match[0]) or _AMOUNT.match(text, match.end()):
             continue
         before = _before(text, match.start())
-        for kind, least, cue in _CUES:
-            if digits >= least and cue.search(before) and (kind == "key" or not _HARMLESS.search(before)):
+        for kind, least, cue in () if _SHOWN.search(before) else _CUES:
+            if digits >= least and cue.search(before) and (kind == "key" or not _is_harmless(before, kind)):
                 yield Finding(*match.span(), kind)
                 break

@@ -28,6 +28,7 @@ _INTRODUCTION = re.compile(
     rf"""(?: \b(?:my|her|his)\ (?:full\ |first\ |last\ |sur)?name(?:\ is|'s|:)
       | (?-i:Name|(?:[Ff]ull|[Ff]irst|[Ll]ast)\ [Nn]ame):
       | \b(?:card|account)\ ?holder(?:\ name\ is|(?:\ name)?:)
+      | \b(?:our|my)\ (?:c[efiot]o|founder|boss|accountant|colleague),?(?=\ (?-i:[A-Z][a-z]))
       | \bunder\ the\ name(?:\ of)? | \b(?:mr|mrs|(?-i:Ms|Dr|Mx|Prof))\b\.? )
     (?=\ +(?P<words>{_PART}(?:\ {_PART}){{0,3}}))""",
     re.IGNORECASE | re.VERBOSE,

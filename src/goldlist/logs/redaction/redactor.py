@@ -12,6 +12,7 @@ from goldlist.logs.redaction.finding import Finding, plain_width
 from goldlist.logs.redaction.identifiers import find_identifiers
 from goldlist.logs.redaction.known import Known
 from goldlist.logs.redaction.stand_ins import STAND_IN, custom_stand_in, identity, stand_in
+from goldlist.logs.redaction.streets import street_addresses
 from goldlist.records.case import Turn
 
 _PASSES = 4
@@ -40,11 +41,13 @@ class Redactor:
         return [self.redact_together([text], names)[0] for text in texts]
 
     def redact_exchange(
-        self, question: str, history: Sequence[Turn], names: bool = True
+        self, question: str, history: Sequence[Turn], beside: Sequence[str], names: bool = True
     ) -> tuple[str, list[Turn]]:
-        question, *said = self.redact_together([question, *(turn.content for turn in history)], names)
+        """`beside` is the rest of the conversation."""
+        texts = [question, *(turn.content for turn in history), *dict.fromkeys(beside)]
+        question, *said = self.redact_together(texts, names)
         return question, [
-            Turn(role=turn.role, content=text) for turn, text in zip(history, said, strict=True)
+            Turn(role=turn.role, content=text) for turn, text in zip(history, said, strict=False)
         ]
 
     def redact_together(self, texts: Sequence[str], names: bool = True) -> list[str]:
@@ -99,7 +102,7 @@ class Redactor:
 
     def _candidates(self, text: str, original: str, names: bool) -> Iterator[tuple[Finding, str | None]]:
         """Surest first: each finding, with any stand-in of its own."""
-        identifiers = list(find_identifiers(text))
+        identifiers = [*find_identifiers(text), *street_addresses(text)]
         for source, pattern in zip(self._settings.patterns, self._patterns, strict=True):
             for match in (*pattern.finditer(text), *pattern.finditer(original)):
                 start, end = match.span()

@@ -27,6 +27,8 @@ _FORMS: dict[str, tuple[str, Callable[[int], str]]] = {
     "ip": (r"198\.51\.100\.1\d\d", lambda n: f"198.51.100.1{n % 100:02}"),
     "ip_v6": (r"2001:db8:99::1\d{3}", lambda n: f"2001:db8:99::1{n:03}"),
     "key": (r"example-secret-\d{3}", lambda n: f"example-secret-{n:03}"),
+    "street": (r"9\d{3} Example Street", lambda n: f"9{n:03} Example Street"),
+    "street_zh": (r"某某路9\d{3}号", lambda n: f"某某路9{n:03}号"),
     "name": (
         rf"(?:{'|'.join(_GIVEN)}) (?:{'|'.join(_FAMILY)})",
         lambda n: f"{_GIVEN[n % 12]} {_FAMILY[n // 12 % 4]}",
@@ -85,7 +87,7 @@ def _form(value: str, kind: str) -> str:
         return "id_cn"
     if kind == "ip" and ":" in value:
         return "ip_v6"
-    return "name_zh" if kind == "name" and _HAN.search(value) else kind
+    return f"{kind}_zh" if kind in ("name", "street") and _HAN.search(value) else kind
 
 
 def _with_luhn(digits: str) -> str:
