@@ -71,6 +71,7 @@ def test_parts_scanned_apart_give_what_one_scan_does(tmp_path):
     assert len(parts) > 10 and len(joined.kept) == 51
     assert (joined.keys == whole.keys).all() and (joined.counts == whole.counts).all()
     assert (joined.kept, joined.openings, joined.last_lines) == (whole.kept, whole.openings, whole.last_lines)
+    assert joined.askings == whole.askings
     assert [bad.place for bad in joined.bad_rows] == [f"{path}, line 2001"]
 
 
@@ -119,6 +120,14 @@ def test_the_weighted_estimate_is_right_on_average(tmp_path, then):
             len(everything), rel=0.25 if "grows" in then else 0
         )
     assert np.mean(estimates) == pytest.approx(np.mean([topic(text) == 0 for text in everything]), abs=0.025)
+
+
+def test_each_frequent_question_counts_once_in_one_sample_of_a_grown_log(tmp_path):
+    texts = [f"Question about {topic}" for topic in np.random.default_rng(0).choice(4, 4000)]
+    cases = draw(traffic(tmp_path / "a.jsonl", texts[:2000]), 4, 0)
+    cases = draw(traffic(tmp_path / "b.jsonl", texts), 4, 0, cases)
+    weights = {case.question: case.weight for case in assign_weights(cases)[0]}
+    assert weights == pytest.approx(Counter(texts), rel=0.1)
 
 
 def test_traffic_without_a_case_is_not_called_represented(tmp_path):

@@ -131,9 +131,8 @@ def _draws(traffic: Traffic, design: Design, owners: dict[int, str], name: str) 
             stratum_queries=round(stratum.queries, 3),
             stratum_size=sizes[stratum.name],
             sample=sample,
-            marks=asked.marks,
-            line=asked.line,
-            time=asked.time,
+            **asked.askings[0].model_dump(),
+            others=asked.askings[1:],
         )
         draws[owner].append(draw)
     return draws

@@ -10,8 +10,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import partial
 from itertools import groupby, islice
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +33,7 @@ from goldlist.tables import BadRow
 
 REPORTED_ROWS = 1000
 _BLOCK = 10_000
+_ASKINGS = 500
 _OPENING_EVENTS = 32
 _MASK = (1 << 64) - 1
 
@@ -44,6 +47,8 @@ class Tally:
     counts: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
     kept: dict[int, tuple[float, LogEvent]] = field(default_factory=dict)
     """By key: the lowest priority among the question's askings, and that asking."""
+    askings: list[tuple[float, int, str, int, datetime | None]] = field(default_factory=list)
+    """Those of the lowest priority, whatever the question: the priority, key, file, line and time."""
     dropped: Counter[str] = field(default_factory=Counter)
     bad_rows: list[BadRow] = field(default_factory=list)
     """The first of those that `dropped` counts as `bad_row`."""
@@ -117,6 +122,7 @@ def merge(tallies: Iterable[Tally], keep: int) -> Tally:
         for key, entry in tally.kept.items():
             if key not in merged.kept or entry[0] < merged.kept[key][0]:
                 merged.kept[key] = entry
+        merged.askings = sorted(merged.askings + tally.askings, key=itemgetter(0))[:_ASKINGS]
         merged.dropped += tally.dropped
         merged.bad_rows = [*merged.bad_rows, *tally.bad_rows][:REPORTED_ROWS]
         merged.times += tally.times
@@ -158,7 +164,11 @@ def _count(block: list[LogEvent], settings: LogSettings, keep: int, salt: int) -
     lines = np.array([event.line for event in usable], np.uint64)
     priorities = -np.log(_uniform(keys + lines * np.uint64(0x9E3779B97F4A7C15) ^ np.uint64(salt))) / counts
     tally.keys, tally.counts = _add_up(keys, counts)
-    for at in np.argsort(priorities).tolist():
+    order = np.argsort(priorities).tolist()
+    for at in order[:_ASKINGS]:
+        event = usable[at]
+        tally.askings.append((float(priorities[at]), found[at], event.file, event.line, event.time))
+    for at in order:
         if found[at] not in tally.kept:
             tally.kept[found[at]] = float(priorities[at]), usable[at]
             if len(tally.kept) > keep:

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -18,12 +19,14 @@ from goldlist.logs.redaction import Redactor
 from goldlist.logs.scan import Tally, scan_files
 from goldlist.records.base import digest
 from goldlist.records.case import Turn
+from goldlist.records.traffic import Asking
 from goldlist.tables import BadRow
 from goldlist.text import sentences
 from goldlist.text.counts import counts
 from goldlist.text.lists import some
 
 _REPLY_CHARACTERS = 600
+_MOST_ASKINGS = 40
 
 
 class EmptyLog(InputError):
@@ -42,9 +45,8 @@ class Asked:
     """Its count, plus its share of the questions left out. Weights add up to the log's queries."""
     origin: str
     key: int
-    marks: list[str]
-    line: int
-    time: float | None
+    askings: list[Asking]
+    """At least one, chosen at random."""
     beside: tuple[str, ...]
     """The rest of its conversation, unredacted."""
 
@@ -91,8 +93,13 @@ def read_traffic(
         weights = counts + (weights - counts) * (queries - counts.sum()) / ((weights - counts).sum() or 1)
 
     marks = {file: _marks(file, opening, bool(tally.times)) for file, opening in tally.openings.items()}
+    askings = defaultdict(list)
+    for _, key, file, line, time in tally.askings:
+        askings[key].append(_asking(file, line, time, marks))
+    for key, (_, event) in entries:
+        askings.setdefault(key, [_asking(event.file, event.line, event.time, marks)])
     questions = [
-        redacted(_asked(key, event, int(count), float(weight), marks), redactor, names=False)
+        redacted(_asked(key, event, int(count), float(weight), askings[key]), redactor, names=False)
         for (key, (_, event)), count, weight in zip(entries, counts, weights, strict=False)
     ]
     first, last = tally.times or (None, None)
@@ -115,13 +122,16 @@ def redacted(asked: Asked, redactor: Redactor, names: bool = True) -> Asked:
     return replace(asked, text=text, history=history)
 
 
-def _asked(key: int, event: LogEvent, count: int, weight: float, marks: dict[str, list[str]]) -> Asked:
-    file = next((file for file in (event.file, event.file.rpartition(", sheet ")[0]) if file in marks), "")
+def _asked(key: int, event: LogEvent, count: int, weight: float, askings: list[Asking]) -> Asked:
     history = [Turn(role=turn.role, content=_opening(turn.content)) for turn in event.history]
-    origin = Path(file).name + event.place.removeprefix(file)
-    time = event.time.timestamp() if event.time else None
-    place, beside = (marks.get(file, []), event.line, time), (*event.before, event.answer or "")
-    return Asked(event.question, history, count, weight, origin, key, *place, beside)
+    origin = Path(event.file).name + event.place.removeprefix(event.file)
+    beside = (*event.before, event.answer or "")
+    return Asked(event.question, history, count, weight, origin, key, askings[:_MOST_ASKINGS], beside)
+
+
+def _asking(file: str, line: int, time: datetime | None, marks: dict[str, list[str]]) -> Asking:
+    found = marks.get(file) or marks.get(file.rpartition(", sheet ")[0], [])
+    return Asking(marks=found, line=line, time=time.timestamp() if time else None)
 
 
 def _opening(text: str) -> str:

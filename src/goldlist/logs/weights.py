@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from statistics import fmean
 
 from goldlist.records.case import Case
-from goldlist.records.traffic import Draw, Sample, TrafficSummary
+from goldlist.records.traffic import Asking, Draw, Sample, TrafficSummary
 
 HEAD = "head"
 
@@ -35,8 +36,10 @@ def assign_weights(cases: Sequence[Case]) -> tuple[list[Case], TrafficSummary | 
     for name, held in by_sample.items():
         for position, draw, weight, covered in _within_sample(held, samples[name]):
             # Traffic that several samples saw is divided among them, by how densely each drew.
-            others = sum(rates[other] for other in samples if other != name and _saw(samples[other], draw))
-            part = rates[name] / (rates[name] + others)
+            part = fmean(
+                rates[name] / sum(rates[one] for one in samples if one == name or _saw(samples[one], asking))
+                for asking in list[Draw | Asking]([draw, *draw.others])
+            )
             weights[position] += weight * part
             represented += covered * part
 
@@ -80,7 +83,7 @@ def _within_sample(held: Held, sample: Sample) -> Iterator[tuple[int, Draw, floa
         yield position, draw, weight * lift[position] * scale, covered
 
 
-def _saw(sample: Sample, draw: Draw) -> bool:
+def _saw(sample: Sample, draw: Draw | Asking) -> bool:
     last_lines = [sample.logs[mark] for mark in draw.marks if mark in sample.logs]
     if not last_lines:
         return False

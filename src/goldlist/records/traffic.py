@@ -20,6 +20,14 @@ class Sample(Record):
     last: float | None = None
 
 
+class Asking(Record):
+    """Where in a log a question was asked once."""
+
+    marks: list[str]
+    line: int
+    time: float | None = None
+
+
 class Draw(Record):
     """One selection of a question from one log window. It holds all that its weight depends on."""
 
@@ -40,6 +48,8 @@ class Draw(Record):
     """With `line` and `time`, places one asking of the question, chosen at random, in its log."""
     line: int = 0
     time: float | None = None
+    others: list[Asking] = Field(default_factory=list)
+    """More askings of a frequent question, which tell what share of it another sample saw."""
 
 
 class TrafficSummary(Record):
