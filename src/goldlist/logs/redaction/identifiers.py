@@ -69,9 +69,10 @@ _SHAPES = [
         ("id", r"(?-i:[A-Z]{3}[ABCFGHJLPT][A-Z]\d{4}[A-Z])"),  # India
         ("id", r"(?-i:[STFGM]\d{7}[A-Z])"),  # Singapore
         ("id", r"\d{3}\.\d{3}\.\d{3}-\d\d"),  # Brazil
-        ("card", r"[2-6]\d{3}([ .-])\d{4}\1\d{4}\1\d{4}(?:(?<=62\d\d.{15})\1\d{3}(?!/))?"),
+        ("card", r"[2-6]\d{3}([ .-]|\ -?\ )\d{4}\1\d{4}\1\d{4}(?:(?<=62\d\d.{15})\1\d{3}(?!/))?"),
         ("card", r"3\d{3}[ -]\d{6}[ -]\d{4,5} | 62\d{14,17} | (?:4\d|5[1-5])\d{14}"),
         ("phone", r"(?:(?:\+|00)?86[ -]?)?1[3-9]\d[ .-]?\d{4}[ .-]?\d{4}"),  # China
+        ("phone", r"1[3-9]\d(?:\ \d{3}\ \d{5}|\d\ \d{3}\ \d{4}|\d\ \d{4}\ \d{3})"),  # grouped otherwise
         ("phone", r"(?:\+?1[ .-]?)?(?:\(\d{3}\)[ -]?\d{3}[ .-]|\d{3}[ -]\d{3}[ -]|\d{3}\.\d{3}\.)\d{4}"),
         ("phone", r"1?(?!214748364[78]|32212|(?<=-)214[67])[2-9]\d\d-?[2-9]\d{6}"),  # not 2^31 or an error
         ("phone", r"\(?0[1-9]\d{0,3}\)?[ /-]?\d{3,4}[ -]?\d{3,4}(?<=[\d ()/-]{10})"),  # with a trunk prefix
@@ -151,7 +152,7 @@ _AS_DIGITS = str.maketrans("〇零幺一二三四五六七八九", "001123456789
 _LONG_DASH = re.compile("(?<=[0-9])—(?=[0-9])")
 _JOINT = re.compile("_|(?<=[a-z])(?=Number|No|Id)")
 _DIGITS = re.compile("[0-9][^0-9]{0,2}[0-9][^0-9]{0,2}[0-9]")
-_SIX_DIGITS = re.compile("[0-9](?:[^0-9]{0,2}[0-9]){5}")
+_SIX_DIGITS = re.compile("[0-9](?:[^0-9]{0,3}[0-9]){5}")
 
 
 def find_identifiers(text: str) -> Iterator[Finding]:
@@ -255,13 +256,18 @@ def _checked(text: str) -> Iterator[Finding]:
 def _shaped(text: str) -> Iterator[Finding]:
     for kind, shape in _SHAPES:
         for match in shape.finditer(text):
-            if not _is_harmless(_before(text, match.start()), kind):
+            as_on_a_card = kind == "card" and " " in match[0] and _has_card_check_digit(match[0])
+            if as_on_a_card or not _is_harmless(_before(text, match.start()), kind):
                 yield Finding(*match.span(), kind)
     for match in _DIGIT_RUN.finditer(text):
-        from stdnum import luhn
-
-        if luhn.is_valid(match[0]) and not _HARMLESS.search(_before(text, match.start())):
+        if _has_card_check_digit(match[0]) and not _HARMLESS.search(_before(text, match.start())):
             yield Finding(*match.span(), "card")
+
+
+def _has_card_check_digit(number: str) -> bool:
+    from stdnum import luhn
+
+    return bool(luhn.is_valid(re.sub(r"\D", "", number)))
 
 
 def _announced(text: str) -> Iterator[Finding]:
