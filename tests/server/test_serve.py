@@ -76,9 +76,14 @@ def test_a_trace_is_taken_as_an_application_holds_it(make_workspace):
     assert (failed.answer, [turn.content for turn in later.history]) == (None, ["Is there an API?"])
 
 
+def test_other_machines_are_served_only_with_a_token(make_workspace, cli, monkeypatch):
+    make_workspace()
+    monkeypatch.setattr("goldlist.server.running.run_server", lambda *_, **__: pytest.fail("it listened"))
+    assert "GOLDLIST_SERVE_TOKEN" in cli("serve", "--host", "0.0.0.0", status=2)
+
+
 def test_limits(make_workspace, cli):
     workspace = make_workspace(serve={"judge_share": 0, "max_body_kb": 20, "max_events_per_second": 5})
-    assert "GOLDLIST_SERVE_TOKEN" in cli("serve", "--host", "0.0.0.0", status=2)
     with served(workspace.root) as client:
         assert "running in this workspace already" in cli("serve", "--port", 0, status=2)
         assert client.post("/traces", content=iter([b" " * 15_000] * 2)).status_code == 413
