@@ -38,12 +38,14 @@ def fetch(name: str, needed: Sequence[str], patterns: Sequence[str] | None = Non
     if Path(name).is_dir():
         return Path(name)
     quiet()
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub import try_to_load_from_cache
 
     try:
         found = [try_to_load_from_cache(name, file) for file in needed]
         if all(isinstance(path, str) for path in found):
             return Path(str(found[0])).parents[needed[0].count("/")]
+        from huggingface_hub import snapshot_download
+
         with progress.task(f"Downloading {name}"):
             return Path(snapshot_download(name, allow_patterns=list(patterns or needed)))
     except Exception as error:  # the hub, its HTTP client and the disk share no base class
