@@ -96,6 +96,9 @@ def test_a_changed_answer_never_overwrites_a_reviewed_one(load, workspace):
     summary, cases = load([{"question": PRICE, "answer": "$14"}], "cases.json", "--approved-by", "tester")
     assert [case.answer for case in cases] == ["$11", "$14"]
     assert (summary["conflicts"], statuses(workspace)) == (1, ["pending", "pending"])
+    summary, _ = load([{"question": PRICE, "answer": "$14"}], "cases.json", "--approved-by", "tester")
+    assert (summary["approved"], statuses(workspace)) == (0, ["pending", "pending"])
+    assert cases[1].id in summary["notes"][-1]
 
 
 def test_row_numbers_as_ids_lose_no_case(load):

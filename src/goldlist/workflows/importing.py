@@ -8,7 +8,7 @@ from pathlib import Path
 from goldlist import progress
 from goldlist.corpus import Corpus
 from goldlist.corpus.loading import read_corpus
-from goldlist.curation.dedup import CaseIndex
+from goldlist.curation.dedup import CaseIndex, came_in_conflict
 from goldlist.curation.merging import Merge, merge_imported
 from goldlist.interop.evidence import NOT_FOUND, EvidenceFinder, missing_documents
 from goldlist.interop.public_sets import beir_questions
@@ -63,9 +63,10 @@ async def import_cases(
     present = [*merge.added, *merge.updated, *merge.unchanged]
     # The person saw the file, so a case that was edited in the pool since is not theirs to approve.
     seen = [case for case in present if case.content_hash in in_file and case.id not in merge.conflicting]
-    approved = (
-        approve(workspace, [case for case in seen if case.labelled], approved_by) if approved_by else []
-    )
+    settled = [case for case in seen if case.labelled and not came_in_conflict(case)]
+    approved = approve(workspace, settled, approved_by) if approved_by else []
+    if approved_by and (contested := [case.id for case in seen if came_in_conflict(case)]):
+        notes.append(f"Only review approves a case that contradicted another: {', '.join(contested)}.")
     if unlabelled := sum(not case.labelled for case in present):
         notes.append(
             f"Cases with no answer: {unlabelled}. Give them one in review; a release leaves them out."

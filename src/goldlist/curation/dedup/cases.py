@@ -9,6 +9,8 @@ from goldlist.curation.dedup.agreement import Details
 from goldlist.curation.dedup.duplicates import Search
 from goldlist.records.case import Case, Rejection
 
+_CONFLICT = "Conflict:"
+
 
 @dataclass(frozen=True)
 class Match:
@@ -75,4 +77,9 @@ def absorb(kept: Case, duplicate: Case) -> Case:
 def conflict_note(other: Case) -> str:
     """What to tell the reviewer of a case that `other` contradicts."""
     expected = other.answer if other.outcome == "answer" and other.answer else f"outcome {other.outcome}"
-    return f"Conflict: the {other.source} case {other.id} asks the same and expects: {expected}"
+    return f"{_CONFLICT} the {other.source} case {other.id} asks the same and expects: {expected}"
+
+
+def came_in_conflict(case: Case) -> bool:
+    """Whether the case contradicted another when it joined the pool."""
+    return any(doubt.startswith(_CONFLICT) for doubt in case.provenance.doubts)
