@@ -2,11 +2,13 @@
 
 import pickle
 from collections import Counter
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 from goldlist.config.logs import LogSettings
+from goldlist.logs import events
 from goldlist.logs.parts import split
 from goldlist.logs.redaction import Redactor
 from goldlist.logs.sampling import sample_log
@@ -59,13 +61,22 @@ def share_of_first_topic(cases):
     return sum(case.weight for case in weighted if topic(case.question) == 0) / summary.queries
 
 
+def test_the_parts_of_a_log_search_it_once_for_the_order_of_its_dates(tmp_path, monkeypatch):
+    dates = ["03/04/2026"] * 500 + ["14/04/2026"]
+    write_rows(path := tmp_path / "log.jsonl", [{"date": date, "question": "Why pay?"} for date in dates])
+    monkeypatch.setattr(events, "_times", search := Mock(wraps=events._times))
+    tallies = [scan_part(part, SETTINGS, 50, 0) for part in split(path, SETTINGS, part_bytes=5000)]
+    assert len(tallies) > 3 and search.call_count == 1
+    assert {time.month for tally in tallies for *_, time in tally.askings} == {4}
+
+
 def test_parts_scanned_apart_give_what_one_scan_does(tmp_path):
     rows = [
         {"session": n // 2, "question": "And why?" if n % 2 else q} for n, q in enumerate(questions(3000, 0))
     ]
     write_rows(path := tmp_path / "log.jsonl", [*rows[:2000], {"other": 1}, *rows[2000:]])
-    [whole] = [scan_part(part, SETTINGS, 50, 0) for part in split(path)]
-    parts = split(path, part_bytes=10_000)
+    [whole] = [scan_part(part, SETTINGS, 50, 0) for part in split(path, SETTINGS)]
+    parts = split(path, SETTINGS, part_bytes=10_000)
     tallies = [pickle.loads(pickle.dumps(scan_part(part, SETTINGS, 50, 0))) for part in parts]
     joined = merge(reversed(tallies), 50)
     assert len(parts) > 10 and len(joined.kept) == 51

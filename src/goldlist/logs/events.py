@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -76,11 +77,12 @@ def read_events(
 
 
 def clock_of(path: LogSource, settings: LogSettings) -> Clock:
-    def times() -> Iterator[Any]:
-        columns = _columns(settings)
-        return (columns.find(row.values, "time") for row in _rows(path, settings, lambda _: None))
+    return Clock(settings.time_format, partial(_times, path, settings))
 
-    return Clock(settings.time_format, times)
+
+def _times(path: LogSource, settings: LogSettings) -> Iterator[Any]:
+    columns = _columns(settings)
+    return (columns.find(row.values, "time") for row in _rows(path, settings, lambda _: None))
 
 
 def _rows(path: LogSource, settings: LogSettings, on_bad_row: OnBadRow | None) -> Iterator[Row]:

@@ -2,13 +2,14 @@
 
 import io
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from goldlist.config.logs import LogSettings
 from goldlist.logs.event import LogEvent
 from goldlist.logs.events import LogSource, clock_of, events_of, read_events
 from goldlist.logs.spans import span_reader
+from goldlist.logs.times import Clock
 from goldlist.parallel import Stretch
 from goldlist.tables import BadRow, Row, limits, read_rows
 from goldlist.tables.reading import JSON_SUFFIXES, OnBadRow, format_of, good_rows
@@ -31,20 +32,24 @@ class Part:
     start_line: int = 1
     first_line: int = 1
     """Lines before this one belong to the previous part, and are read only for their conversations."""
+    clock: Clock = field(default_factory=Clock)
+    """The ranges of one file share it, since it may search the whole file for the order of day and month."""
 
     def reads(self) -> list[Stretch]:
         return [Stretch(self.path, self.start, self.end or None)] if isinstance(self.path, Path) else []
 
 
-def split(path: LogSource, file_number: int = 0, part_bytes: int = PART_BYTES) -> list[Part]:
+def split(
+    path: LogSource, settings: LogSettings, file_number: int = 0, part_bytes: int = PART_BYTES
+) -> list[Part]:
     if not isinstance(path, Path) or not _can_split(path, part_bytes):
         return [Part(path, file_number)]
-    encoding, parts = file_encoding(path), []
+    encoding, clock, parts = file_encoding(path), clock_of(path, settings), []
     start, start_line, first_line = 0, 1, 1
     with path.open("rb") as handle:
         while data := handle.read(part_bytes) + handle.readline(limits.ROW_CHARACTERS):
             end = handle.tell()
-            parts.append(Part(path, file_number, encoding, start, end, start_line, first_line))
+            parts.append(Part(path, file_number, encoding, start, end, start_line, first_line, clock))
             first_line += data.count(b"\n")
             lead_in = data[-(part_bytes // 32) :].partition(b"\n")[2]
             start, start_line = end - len(lead_in), first_line - lead_in.count(b"\n")
@@ -69,7 +74,7 @@ def part_events(part: Part, settings: LogSettings, on_bad_row: OnBadRow) -> Iter
             on_bad_row(bad)
 
     rows = _rows(part, part.path, part.encoding, report)
-    events = events_of(rows, settings, clock_of(part.path, settings), on_bad_row=report, details=False)
+    events = events_of(rows, settings, part.clock, on_bad_row=report, details=False)
     return (event for event in events if event.line >= part.first_line)
 
 

@@ -62,7 +62,7 @@ class Tally:
 def scan_files(files: Sequence[LogSource], settings: LogSettings, keep: int, seed: int) -> Tally:
     # Workers have other current folders.
     files = [path.absolute() if isinstance(path, Path) else path for path in files]
-    parts = [part for number, path in enumerate(files) for part in split(path, number)]
+    parts = [part for number, path in enumerate(files) for part in split(path, settings, number)]
     scan = partial(scan_part, settings=settings, keep=keep, seed=seed)
     tallies = [Tally()]
     with progress.task("Reading the log", len(parts)) as advance:
