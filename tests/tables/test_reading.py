@@ -152,6 +152,7 @@ def test_a_bad_row_is_named_not_quoted_and_swallows_no_other(file, name, content
         ("a.pdf", b"%PDF", "cannot tell the format"),
         ("a.csv", b"\0\1\2\3" * 50, "not text"),
         ("a.csv", "question\nIt’s slow\n".encode() + "A café?".encode("cp1252"), "mixes encodings"),
+        ("a.csv", "question\n退款\n".encode() + "A café?".encode("cp1252"), "mixes encodings"),
         ("a.yaml", "question: a\nquestion: b\n", "line 2: a key is repeated"),
         ("a.yaml", "[" * 5000, "nested too deeply"),
         (

@@ -18,8 +18,8 @@ _EVIDENCE_BYTES = 4096
 """No more, so that a stray byte further on spoils its row and not the verdict."""
 # These bytes read the same in each encoding, yet would outweigh the one Chinese cell of an English sheet.
 _LONG_ASCII = re.compile(rb"(?<=[\0-\x7f]{6})(?:[\0-\x7f]{2})++")
-_MOJIBAKE = re.compile(rb"\xc3[\xa0-\xbf]|\xe2\x80")
-"""An accent or a curly quote in UTF-8. No text in Windows-1252 holds these pairs."""
+_MOJIBAKE = re.compile(rb"\xc3[\xa0-\xbf]|\xe2\x80|(?:[\xe4-\xe9][\x80-\xbf]{2}){2}")
+"""An accent, a curly quote or two Chinese characters in UTF-8, which Windows-1252 would garble."""
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 OTHER_ENCODING = "not in the same encoding as the rest of the file. Save the file as UTF-8."
