@@ -409,6 +409,9 @@ def test_the_local_writer_finishes_what_a_language_model_left(shop, make_workspa
 def test_the_local_writer_spends_nothing_on_cells_beyond_it(make_workspace):
     result = make(make_workspace(DOCS), [Cell(difficulty="hard"), Cell("multi_hop"), Cell(language="zh")])
     assert (len(result.missing), result.rejections) == (3, [])
+    synthesizer = Synthesizer(Session(make_workspace(DOCS, synthesis={"languages": ["en", "zh"]})))
+    [note] = synthesizer.limits([Cell(difficulty="hard"), Cell("multi_hop")])
+    assert "the types multi_hop and for text in zh and for hard questions" in note
 
 
 def test_the_spend_cap_buys_finished_cases_and_a_rerun_repeats_nothing(shop, cli, llm_server):
