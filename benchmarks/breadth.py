@@ -4,14 +4,14 @@ import argparse
 import csv
 import json
 import shlex
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from benchmarks import breadth_data
 from benchmarks.breadth_probe import probed
-from benchmarks.common import ROOT, timed
+from benchmarks.common import timed
 from tests.fakes.llm_server import FakeLlmServer
 from tests.fakes.served import served
 
@@ -121,9 +121,8 @@ def main():
         for language in options.languages:
             for scale in options.scales:
                 folder = (options.keep or Path(scratch)).resolve() / f"{language}-{scale}"
-                if not folder.exists():  # in another process, since a child's peak memory starts from ours
-                    write = [sys.executable, "-m", "benchmarks.breadth_data", folder, language, str(scale)]
-                    subprocess.run(write, cwd=ROOT, check=True)
+                if not folder.exists():
+                    breadth_data.main(folder, language, scale)
                 column = columns[f"{language}, {scale}x"] = {}
                 for step, figures in measure(folder, options.steps, options.profile):
                     column[step] = figures

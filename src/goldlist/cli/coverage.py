@@ -195,7 +195,6 @@ def _show_traffic(traffic: "Traffic", everything: bool) -> None:
 
 
 def _say_rest(count: int) -> None:
-
     if count > 0:
         say(f"… and {count:,} more (--all).")
 

@@ -77,7 +77,6 @@ def _show(summary: "DedupSummary") -> None:
 
 
 def _show_pairs(pairs: "list[RowPair]") -> None:
-
     table(
         ["Row", "Question", "Matches", "Question", "Similarity"],
         [

@@ -25,7 +25,6 @@ def documents(as_json: Json = False) -> None:
 
 
 def _show(summary: "DocumentsSummary") -> None:
-
     if read := summary.documents:
         rows = [
             (doc.id, doc.language, f"{doc.characters:,}", doc.passages, doc.informative)

@@ -78,7 +78,6 @@ def pull(
 
 
 def _show_push(summary: "Pushed") -> None:
-
     say(f"Pushed to {summary.url}" + (f", with the cases of {summary.version}" if summary.version else ""))
     table(
         ["Index", "Written", "Unchanged", "Removed", "Failed"],

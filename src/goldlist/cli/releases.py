@@ -132,7 +132,6 @@ def _show_log(summary: "ReleaseLog") -> None:
 
 
 def _show_diff(summary: "ReleaseDiff") -> None:
-
     shown = partial(json.dumps, ensure_ascii=False)
     kinds = [("+", "green", summary.added), ("~", "yellow", summary.changed), ("-", "red", summary.retired)]
     for sign, colour, changes in kinds:
@@ -150,7 +149,6 @@ def _show_diff(summary: "ReleaseDiff") -> None:
 
 
 def _show_verification(summary: "Verification") -> None:
-
     for problem in summary.problems:
         say(problem, "red")
     if summary.intact:

@@ -138,7 +138,6 @@ def _show_export(summary: "SheetExport") -> None:
 
 
 def _show_import(summary: "SheetImport") -> None:
-
     _show_recorded(summary)
     if summary.blank:
         say(f"Rows with no verdict: {summary.blank:,}")
@@ -168,7 +167,6 @@ def _show_pull(summary: "Pulled") -> None:
 
 
 def _show_invitation(summary: "Invitation") -> None:
-
     say(f"{summary.name} can sign in at {summary.url}", bold=True)
     say(
         f"Password, shown only now: {summary.password}"

@@ -65,7 +65,6 @@ def _show(summary: "SynthSummary") -> None:
 
 
 def _show_realism(realism: "Realism") -> None:
-
     table(
         ["Ease of keyword search", "Questions", "Mean words", "Terms in best passage", "Evidence in top 4"],
         [

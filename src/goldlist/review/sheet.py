@@ -222,9 +222,10 @@ def _refuse_unread_edits(row: Row, seen: Case, typed: Mapping[str, str]) -> None
     """Without such an edit, the approval would go to the very text that the reviewer found wrong."""
     read = {column for columns in _COLUMNS.layout(row.values).values() for column in columns}
     known = [seen.question, seen.answer or "", *typed.values()]
+    fixed = _fixed_cells(seen)
     for column in sorted(row.values.keys() - read):
         cell = unguard(cell_text(row.values[column]) or "")
-        if shown := _fixed_cells(seen).get(column):
+        if shown := fixed.get(column):
             if not same_text(_undamaged(cell, shown, column), shown):
                 raise InputError(f"the {column} cannot be edited here. Undo that, and edit data/pool.jsonl")
         elif (

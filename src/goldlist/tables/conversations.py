@@ -46,11 +46,12 @@ def case_turns(value: Any) -> list[Turn]:
     broken = (
         isinstance(value, str) and value.lstrip().startswith(("[{", '["', "{")) and parsed(value) is value
     )
+    messages = list(_messages(value))
     if broken or any(
-        role not in ROLES or (ROLES[role] == "user" and content is None) for role, content in _messages(value)
+        role not in ROLES or (ROLES[role] == "user" and content is None) for role, content in messages
     ):
         raise ShapeError('give the history as a list of {"role": "user" or "assistant", "content": "..."}.')
-    return turns(value)
+    return [turn for role, content in messages for turn in _turn(role, content)]
 
 
 def _messages(value: Any) -> Iterator[tuple[str, Any]]:

@@ -138,7 +138,7 @@ def conclude(
     """Trace the failures, write the run with how it was scored, write its report, and sum it up."""
     from goldlist.report import Outcomes, make_report
 
-    searchable = workspace and document_texts(session)
+    searchable = workspace and session.config.corpus.path
     attribute(
         results, evaluator.thresholds, Knowledge(session.corpus, session.retriever) if searchable else None
     )

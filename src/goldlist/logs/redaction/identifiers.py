@@ -260,7 +260,7 @@ def _shaped(text: str) -> Iterator[Finding]:
             if as_on_a_card or not _is_harmless(_before(text, match.start()), kind):
                 yield Finding(*match.span(), kind)
     for match in _DIGIT_RUN.finditer(text):
-        if _has_card_check_digit(match[0]) and not _HARMLESS.search(_before(text, match.start())):
+        if _has_card_check_digit(match[0]) and not _is_harmless(_before(text, match.start()), "card"):
             yield Finding(*match.span(), "card")
 
 
